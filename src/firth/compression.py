@@ -40,7 +40,7 @@ def decompressing(stream: io.BufferedReader, name: StrPath) -> Iterator[BinaryIO
         with _open(kind, stream, "rb") as plain:
             yield plain
     except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
-        if getattr(error, "errno", None):  # a fault of the disk, not of the data
+        if getattr(error, "errno", None) or isinstance(error, ValueError):  # the disk's, or the reader's own
             raise
         raise ValueError(f"{name}: the compressed data is damaged or cut short ({error})") from None
 

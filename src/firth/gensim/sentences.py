@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 from firth import machine
 from firth.compression import plain_suffix
 from firth.files import StrPath
-from firth.gensim.errors import TokenError
 from firth.gensim.utils import to_unicode
 from firth.settings import TextSettings
 from firth.vectors.checks import require_count
@@ -121,22 +120,14 @@ def read_once(source: Any, threads: int | None = None) -> Corpus:
     if not isinstance(source, Iterable | os.PathLike):
         source = iter(source)  # it has only `__getitem__`
     settings = TextSettings(tokenizer="spaces", lowercase=False, threads=threads)
-    try:
-        return scan(_whole_files(source) or source, settings)
-    except ValueError as error:
-        if str(error).startswith("a token must be"):
-            raise TokenError(*error.args) from None
-        raise
+    return scan(_whole_files(source) or source, settings)
 
 
 def _whole_files(source: Any) -> list[Path]:
     from firth.text.tables import SUFFIXES
 
-    if type(source) not in (
-        LineSentence,
-        PathLineSentences,
-        Text8Corpus,
-    ):  # a subclass may yield other things
+    # A subclass may yield other things than the file's lines.
+    if type(source) not in (LineSentence, PathLineSentences, Text8Corpus):
         return []
     files = source._sources()
     is_whole = source.limit is None and source.max_sentence_length == MAX_WORDS_IN_BATCH

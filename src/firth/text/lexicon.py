@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from firth.errors import TokenError
 from firth.text.phrasebook import Key
 from firth.text.ragged import Ragged
 
@@ -54,4 +55,4 @@ def _as_key(token: Any) -> Key:
 
 
 def _not_a_token(token: Any) -> ValueError:
-    return ValueError(f"a token must be a string or an integer, not {type(token).__name__}: {token!r:.60}")
+    return TokenError(f"a token must be a string or an integer, not {type(token).__name__}: {token!r:.60}")
