@@ -1,3 +1,5 @@
+import pickle
+
 import gensim.models.phrases as theirs
 import numpy as np
 import pytest
@@ -54,6 +56,16 @@ def test_changes_take_effect(city):
     del frozen.phrasegrams["new_york"]
     assert phrases[["new", "york"]] == frozen[["new", "york"]] == ["new", "york"]
     assert frozen[["a", "b"]] == ["a_b"]
+
+
+def test_phrasegrams_may_be_held_and_reading_them_is_free(city):
+    frozen = pickle.loads(pickle.dumps(Phrases(city, threshold=1).freeze()))
+    scores, book = frozen.phrasegrams, frozen.phrasebook
+    assert "new_york" in frozen.phrasegrams and frozen.phrasebook is book
+    scores.update(a_b=5)
+    assert frozen[["a", "b"]] == ["a_b"]
+    scores.pop("a_b")
+    assert frozen[["a", "b"]] == ["a", "b"]
 
 
 def test_a_joined_corpus_trains_as_its_token_lists_do(city, small):

@@ -64,7 +64,7 @@ def test_every_kind_of_corpus_gives_the_same_model(topics, small, tmp_path):
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).wv.vectors, expected)
 
 
-def test_the_constructor_reads_once(topics, small):
+def test_each_call_reads_once(topics, small):
     class Counted:
         readings = 0
 
@@ -74,6 +74,9 @@ def test_the_constructor_reads_once(topics, small):
 
     Word2Vec(corpus := Counted(), **small)
     assert corpus.readings == 1
+    (model := Word2Vec(**small)).build_vocab(corpus)
+    train(model, corpus, callbacks=[CallbackAny2Vec()])
+    assert corpus.readings == 3
 
 
 def test_the_end_of_a_long_sentence_trains(small):
@@ -176,6 +179,23 @@ def test_callbacks_see_and_change_the_model(topics, small):
     assert (seen.tables[1][0] == 0.5).all() and (seen.tables[1][1:] == seen.tables[0][1:]).all()
 
 
+def test_callbacks_see_and_change_the_rate(topics, small):
+    class Brake(CallbackAny2Vec):
+        def on_epoch_end(self, model):
+            seen.append((model.min_alpha_yet_reached, model.wv.vectors.copy()))
+            model.alpha = model.min_alpha = 1e-12
+
+    seen = []
+    Word2Vec(topics, alpha=0.04, min_alpha=0.02, epochs=2, callbacks=[Brake()], **small)
+    assert [rate for rate, _ in seen] == pytest.approx([0.03, 1e-12])
+    np.testing.assert_allclose(seen[0][1], seen[1][1], atol=1e-7)
+
+
+def test_a_token_of_another_type_is_a_type_error():
+    with pytest.raises(TypeError, match="string or an integer"):
+        Word2Vec([["a", 1.5]])
+
+
 def test_a_trim_rule_keeps_and_discards(topics):
     answers = {"rare": utils.RULE_KEEP, "a1": utils.RULE_DISCARD}
     model = Word2Vec(
@@ -194,6 +214,12 @@ def test_scores_and_predictions_are_gensims(topics, small, tmp_path, recipe):
     )  # its table is coarse
     found, expected = (dict(m.predict_output_word(["a1", "a2", "unknown"])) for m in (model, original))
     assert found == pytest.approx(expected, rel=1e-4)
+
+
+def test_many_sentences_are_scored_in_order(topics):
+    model = Word2Vec(topics, hs=1, vector_size=8)
+    assert model.score(topics * 3).tolist() == model.score(topics).tolist() * 3
+    assert model.score([]).shape == (0,)
 
 
 def test_the_probabilities_of_all_words_sum_to_one(topics, small):
@@ -221,8 +247,9 @@ def test_a_model_without_a_vocabulary_saves(tmp_path, kind):
     assert kind.load(tmp_path / "m").window == 9
 
 
-def test_a_native_model_loads(topics, tmp_path):
-    native = firth.train(topics, dim=8, architecture="cbow", window=3, epochs=1)
+@pytest.mark.parametrize("rate", [0.05, 0.15, 0.2])
+def test_a_native_model_loads(topics, tmp_path, rate):
+    native = firth.train(topics, dim=8, architecture="cbow", window=3, epochs=1, learning_rate=rate)
     native.save(tmp_path / "m")
     model = Word2Vec.load(tmp_path / "m")
     assert (model.sg, model.window, model.vector_size) == (0, 3, 8)

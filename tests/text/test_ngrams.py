@@ -38,4 +38,4 @@ def test_many_words():
 @given(st.text(st.characters(), max_size=9), st.integers(1, 4), st.integers(0, 4))
 def test_one_word_alone_gets_the_same_buckets(word, shortest, more):
     sizes = shortest, shortest + more, 1000
-    assert word_buckets(word, *sizes) == ngram_buckets([word], *sizes)[1].tolist()
+    assert list(word_buckets(word, *sizes)) == ngram_buckets([word], *sizes)[1].tolist()

@@ -8,6 +8,7 @@ from firth.gensim import downloader, models, utils
 from firth.gensim.scope import ScopeFinder, absent
 
 __all__ = ["downloader", "models", "utils"]
+__version__ = "4.4.0"  # the release whose names these are; programs branch on it
 
 logging.getLogger(__name__).addHandler(logging.NullHandler())
 sys.meta_path.append(ScopeFinder)

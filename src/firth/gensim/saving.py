@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 
@@ -63,7 +63,7 @@ class SaveLoad:
             kind = _kind(embeddings, notes, cls)
             if kind._holds == cls._holds or (kind._holds, cls._holds) == ("a model", "vectors"):
                 kind = cls if issubclass(cls, kind) else kind
-                return kind.__new__(kind)._restore(embeddings, notes, mmap == "r")
+                return kind._of(embeddings, notes, mmap == "r")
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise formats.FormatError(f"{fname}: its Gensim attributes are damaged: {error}") from None
         raise WrongKindError(f"{fname} holds {kind._holds}, not {cls._holds}; use {kind.__name__}.load")
@@ -74,6 +74,16 @@ class SaveLoad:
 
     def _to_embeddings(self) -> Embeddings:
         raise NotImplementedError
+
+    def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> None:
+        raise NotImplementedError
+
+    @classmethod
+    def _of(cls, embeddings: Embeddings, notes: Notes | None = None, mapped: bool = False) -> Self:
+        """The object for a file's content. A subclass's own constructor is not run, as in unpickling."""
+        made = cls.__new__(cls)
+        made._restore(embeddings, notes or {}, mapped)
+        return made
 
     def _attributes(self) -> dict[str, Any]:
         """Those that are plain data, the user's own included."""

@@ -1,6 +1,7 @@
 """fastText's character n-grams and their hash buckets, to the byte."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from firth.text.phrasebook import Key
 from firth.text.ragged import offsets_of
 
 _SENTENCE_END = "</s>"  # fastText's token for a line end, which has no n-grams
-_FNV_BASIS, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
+_FNV_BASIS, _FNV_PRIME = 2166136261, 16777619
 _WORDS_AT_A_TIME = 4096
 
 
@@ -36,19 +37,28 @@ def ngram_buckets(
     return offsets_of(np.concatenate(counts)), np.concatenate(ids)
 
 
-def word_buckets(word: Key, shortest: int, longest: int, buckets: int) -> list[int]:
-    """`ngram_buckets` for one word, where arrays would cost ten times the work."""
-    text, basis, prime, ids = _bracketed(word), int(_FNV_BASIS), int(_FNV_PRIME), []
-    data = memoryview(text.encode(errors="surrogatepass")).cast("b").tolist()
-    steps = [(byte, after >= -64) for byte, after in zip(data, [*data[1:], 0])]  # does it end a character?
-    starts = [at for at, byte in enumerate(data) if byte >= -64]
-    for start, stop in zip(starts, [*starts[longest:], *[len(data)] * longest]):
-        state, missing = basis, shortest if 0 < start < len(data) - 1 else max(shortest, 2)
-        for byte, ends in steps[start:stop]:
-            state = (state ^ byte) * prime & 0xFFFFFFFF
-            if ends and (missing := missing - 1) <= 0:
-                ids.append(state % buckets)
-    return ids
+@lru_cache(4096)
+def word_buckets(word: Key, shortest: int, longest: int, buckets: int) -> tuple[int, ...]:
+    """`ngram_buckets` for one word, where setting up arrays would cost ten times the work."""
+    characters, ids = list(map(_signed_bytes, _bracketed(word))), []
+    for start in range(len(characters) - shortest + 1):
+        state, missing = _FNV_BASIS, shortest
+        for character in characters[start : start + longest]:
+            for byte in character:
+                state = (state ^ byte) * _FNV_PRIME
+            if (missing := missing - 1) <= 0:
+                ids.append((state := state & 0xFFFFFFFF) % buckets)
+    return tuple(ids if shortest > 1 else ids[1:-1])  # without the lone brackets
+
+
+@lru_cache(1 << 14)
+def _signed_bytes(character: str) -> tuple[int, ...]:
+    return tuple(_signed(character).tolist())
+
+
+def _signed(text: str) -> np.ndarray:
+    """fastText hashes a byte as a signed char, so those above 127 are sign-extended."""
+    return np.frombuffer(text.encode(errors="surrogatepass"), np.int8)
 
 
 def _bracketed(word: Key) -> str:
@@ -66,7 +76,7 @@ def _hash_ngrams(texts: list[str], shortest: int, longest: int) -> tuple[np.ndar
 
     hashes = np.empty((max(longest - shortest + 1, 0), size), np.uint32)
     valid = np.empty(hashes.shape, bool)
-    state = np.full(size, _FNV_BASIS)
+    state = np.full(size, _FNV_BASIS, np.uint32)
     for length in range(1, longest + 1):
         last = slice(length - 1, length - 1 + size)
         state = (state ^ layers[0][last]) * _FNV_PRIME
@@ -80,11 +90,8 @@ def _hash_ngrams(texts: list[str], shortest: int, longest: int) -> tuple[np.ndar
 
 
 def _byte_layers(text: str) -> list[np.ndarray]:
-    """The first byte of each character, then the second (or 0), and so on.
-
-    fastText hashes a byte as a signed char, so those above 127 are sign-extended.
-    """
-    signed = np.frombuffer(text.encode(errors="surrogatepass"), np.int8)
+    """The first byte of each character, then the second (or 0), and so on."""
+    signed = _signed(text)
     data = signed.astype(np.uint32)
     if text.isascii():
         return [data]

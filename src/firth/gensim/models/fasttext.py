@@ -1,6 +1,6 @@
 """`FastText`, and Facebook's .bin files."""
 
-from collections.abc import Callable, Iterable
+from inspect import Parameter, Signature, signature
 from typing import Any
 
 from firth.files import StrPath
@@ -8,51 +8,35 @@ from firth.gensim.errors import read
 from firth.gensim.models.subwords import FastTextKeyedVectors
 from firth.gensim.models.word2vec import Word2Vec
 from firth.gensim.saving import write
-from firth.gensim.sentences import MAX_WORDS_IN_BATCH
-from firth.text.ngrams import ngram_buckets
+from firth.text.ngrams import word_buckets
+
+_OWN_DEFAULTS = {"word_ngrams": 1, "min_n": 3, "max_n": 6, "bucket": 2_000_000}
+_ORDER = """self sentences corpus_file sg hs vector_size alpha window min_count max_vocab_size word_ngrams
+sample seed workers min_alpha negative ns_exponent cbow_mean hashfxn epochs null_word min_n max_n sorted_vocab
+bucket trim_rule batch_words callbacks max_final_vocab shrink_windows"""
+_PARAMETERS = dict(signature(Word2Vec.__init__).parameters) | {
+    name: Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=value, annotation="int")
+    for name, value in _OWN_DEFAULTS.items()
+}
+_SIGNATURE = Signature([_PARAMETERS[name] for name in _ORDER.split()])
 
 
 class FastText(Word2Vec):
     """word2vec in which a word is the mean of its own row and the rows of its character n-grams."""
 
-    def __init__(
-        self,
-        sentences: Any = None,
-        corpus_file: Any = None,
-        sg: int = 0,
-        hs: int = 0,
-        vector_size: int = 100,
-        alpha: float = 0.025,
-        window: int = 5,
-        min_count: int = 5,
-        max_vocab_size: int | None = None,
-        word_ngrams: int = 1,
-        sample: float = 1e-3,
-        seed: int = 1,
-        workers: int = 3,
-        min_alpha: float = 0.0001,
-        negative: int = 5,
-        ns_exponent: float = 0.75,
-        cbow_mean: int = 1,
-        hashfxn: Any = hash,
-        epochs: int = 5,
-        null_word: int = 0,
-        min_n: int = 3,
-        max_n: int = 6,
-        sorted_vocab: int = 1,
-        bucket: int = 2_000_000,
-        trim_rule: Callable[..., int] | None = None,
-        batch_words: int = MAX_WORDS_IN_BATCH,
-        callbacks: Iterable[Any] = (),
-        max_final_vocab: int | None = None,
-        shrink_windows: bool = True,
-    ) -> None:
-        arguments = {name: value for name, value in locals().items() if name not in ("self", "__class__")}
-        if word_ngrams != 1:
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        """`Word2Vec`'s parameters in another order, with `min_n`, `max_n` and `bucket` for the n-grams."""
+        given = _SIGNATURE.bind(self, *arguments, **options)
+        given.apply_defaults()
+        shared = dict(given.arguments)
+        self.word_ngrams, *sizes = map(shared.pop, _OWN_DEFAULTS)
+        if self.word_ngrams != 1:
             raise ValueError("word_ngrams must be 1; to train without character n-grams, set max_n=0")
-        self.word_ngrams = arguments.pop("word_ngrams")
-        self.wv = FastTextKeyedVectors(vector_size, *map(arguments.pop, ("min_n", "max_n", "bucket")))
-        super().__init__(**arguments)
+        self.wv = FastTextKeyedVectors(shared["vector_size"], *sizes)
+        del shared["self"]
+        super().__init__(**shared)
+
+    __init__.__signature__ = _SIGNATURE  # type: ignore[attr-defined]
 
     @classmethod
     def load_fasttext_format(cls, model_file: StrPath, encoding: str = "utf8") -> "FastText":
@@ -62,7 +46,7 @@ class FastText(Word2Vec):
 def load_facebook_model(path: StrPath, encoding: str = "utf-8") -> FastText:
     """A .bin file, ready for further training."""
     embeddings = read(path, network=True, format="fasttext", encoding=encoding)
-    return FastText.__new__(FastText)._restore(embeddings, {}, mapped=False)
+    return FastText._of(embeddings)
 
 
 def load_facebook_vectors(path: StrPath, encoding: str = "utf-8") -> FastTextKeyedVectors:
@@ -80,4 +64,4 @@ def save_facebook_model(
 
 def ft_ngram_hashes(word: str, minn: int, maxn: int, num_buckets: int) -> list[int]:
     """The bucket of each of the word's n-grams."""
-    return ngram_buckets([word], minn, maxn, num_buckets)[1].tolist()
+    return list(word_buckets(word, max(minn, 1), maxn, num_buckets))

@@ -44,7 +44,7 @@ class KeyedVectors(Evaluation):
         if counts is not None:
             listed = np.array([counts.get(key, 0) for key in embeddings.keys], np.int64)
             embeddings = dataclasses.replace(embeddings, counts=listed)
-        vectors = cls.__new__(cls)._restore(embeddings, {}, mapped=False)
+        vectors = cls._of(embeddings)
         vectors.vectors = vectors.vectors.astype(datatype, copy=False)
         return vectors
 
@@ -109,7 +109,7 @@ class KeyedVectors(Evaluation):
     ) -> "KeyedVectors":
         """New vectors for those of `keys` that have one. `allow_inference` admits words made of n-grams."""
         kept = [key for key in dict.fromkeys(keys) if key in (self if allow_inference else self.key_to_index)]
-        subset = KeyedVectors(self.vector_size)._restore(Embeddings(kept, self[kept]), {}, mapped=False)
+        subset = KeyedVectors._of(Embeddings(kept, self._stack(kept)))
         if copy_vecattrs:
             rows = np.array([self.get_index(key, -1) for key in kept], np.int64)
             subset.expandos |= {name: np.where(rows < 0, 0, v[rows]) for name, v in self.expandos.items()}

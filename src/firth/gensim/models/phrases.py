@@ -66,11 +66,13 @@ class _Joiner(SaveLoad):
     def analyze_sentence(self, sentence: Iterable[Any]) -> Iterator[tuple[Any, float | None]]:
         """Each token of the joined sentence, with its score if it is a phrase."""
         tokens, book, done = list(sentence), self.phrasebook, 0
+        alone: list[Any] = [(token, None) for token in tokens]
+        joined = []
         for start, phrase in book.find(tokens):
-            yield from zip(tokens[done:start], itertools.repeat(None))
-            yield book.spell(phrase), book.scores[phrase]
+            joined += alone[done:start]
+            joined.append((book.spell(phrase), book.scores[phrase]))
             done = start + len(phrase)
-        yield from zip(tokens[done:], itertools.repeat(None))
+        return iter(joined + alone[done:])
 
     def score_candidate(self, word_a: Any, word_b: Any, in_between: Iterable[Any]) -> tuple[Any, Any]:
         book, phrase = self.phrasebook, (word_a, *in_between, word_b)
@@ -96,13 +98,12 @@ class _Joiner(SaveLoad):
     def _to_embeddings(self) -> Embeddings:
         return phrase_file(self.phrasebook, self._notes())
 
-    def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> Any:
+    def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> None:
         assert embeddings.tokenizer
         self._set_attributes(notes["attributes"])
         self.scoring = SCORERS.get(notes["scoring"], _lost_scorer)
         self.connector_words = frozenset(notes["connectors"])
         self._found = self._terms(), embeddings.tokenizer.phrases[0]
-        return self
 
 
 class Phrases(_Joiner):
@@ -124,19 +125,12 @@ class Phrases(_Joiner):
         if not isinstance(delimiter, str):
             raise ValueError(f"delimiter must be a string, not {delimiter!r}")
         if isinstance(scoring, str):
-            checked(
-                "threshold",
-                threshold,
-                Annotated[float, Range(-1, 1) if scoring == "npmi" else Range(0, open_below=True)],
-            )
+            limits = Range(-1, 1) if scoring == "npmi" else Range(0, open_below=True)
+            checked("threshold", threshold, Annotated[float, limits])
         checked("min_count", min_count, Annotated[float, Range(0, open_below=True)])
         self.max_vocab_size = checked("max_vocab_size", whole(max_vocab_size), Annotated[int, Range(1)])
-        self.min_count, self.threshold, self.delimiter, self.progress_per = (
-            min_count,
-            threshold,
-            delimiter,
-            progress_per,
-        )
+        self.min_count, self.threshold = min_count, threshold
+        self.delimiter, self.progress_per = delimiter, progress_per
         self.scoring = scoring if callable(scoring) else SCORERS[scoring]
         self.connector_words = frozenset(connector_words)
         self._hold(Tally(PhraseCounts(self.connector_words)))
@@ -172,9 +166,27 @@ class Phrases(_Joiner):
     def _notes(self) -> Notes:
         return super()._notes() | self._tally.to_notes()
 
-    def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> Any:
+    def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> None:
         self._hold(Tally.from_notes(notes, frozenset(notes["connectors"])))
-        return super()._restore(embeddings, notes, mapped)
+        super()._restore(embeddings, notes, mapped)
+
+
+def _counted(name: str) -> Any:
+    def change(self: Any, *arguments: Any, **options: Any) -> Any:
+        self.changes += 1
+        return getattr(dict, name)(self, *arguments, **options)
+
+    return change
+
+
+class _Watched(dict[str, float]):
+    """A dict that counts its changes, so that what was made of it can be kept until the next."""
+
+    changes = 0
+    __setitem__, __delitem__, __ior__ = map(_counted, ["__setitem__", "__delitem__", "__ior__"])
+    clear, pop, popitem, setdefault, update = map(
+        _counted, ["clear", "pop", "popitem", "setdefault", "update"]
+    )
 
 
 class FrozenPhrases(_Joiner):
@@ -190,12 +202,14 @@ class FrozenPhrases(_Joiner):
 
     @property
     def phrasegrams(self) -> dict[str, float]:
-        self._found = None  # whoever asks for them may change them
         return self._scores
 
     @phrasegrams.setter
     def phrasegrams(self, scores: dict[str, float]) -> None:
-        self._scores, self._found = scores, None
+        self._scores, self._found = _Watched(scores), None
+
+    def _terms(self) -> Any:
+        return self.threshold, self.delimiter, self._scores.changes
 
     def _find(self) -> Phrasebook:
         return spelt_phrasebook(self._scores, self.threshold, self.delimiter, self.connector_words)
@@ -203,9 +217,9 @@ class FrozenPhrases(_Joiner):
     def _notes(self) -> Notes:
         return super()._notes() | {"phrasegrams": self._scores}
 
-    def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> Any:
-        self.phrasegrams = dict(notes["phrasegrams"])
-        return super()._restore(embeddings, notes, mapped)
+    def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> None:
+        self.phrasegrams = notes["phrasegrams"]
+        super()._restore(embeddings, notes, mapped)
 
 
 Phraser = FrozenPhrases

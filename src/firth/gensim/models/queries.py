@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -12,7 +13,7 @@ import numpy as np
 from firth import extras
 from firth.gensim.errors import EmptyListError
 from firth.gensim.models.store import KEY_TYPES, Store, unit
-from firth.vectors import search
+from firth.vectors import ranking, search
 
 _CACHED = 1 << 19  # cells of a block that several products read in turn
 
@@ -29,9 +30,7 @@ class Queries(Store):
         indexer: Any = None,
     ) -> Any:
         """The nearest keys to a sum of keys, vectors or `(key, weight)`. `topn=None` gives all cosines."""
-        terms = [_weighted(term, 1) for term in _terms(positive)] + [
-            _weighted(t, -1) for t in _terms(negative)
-        ]
+        terms = [*_weighted(positive, 1), *_weighted(negative, -1)]
         if not terms:
             raise ValueError("give at least one key or vector, as positive or negative")
         parts = [self._direction(term) * weight for term, weight in terms]
@@ -56,10 +55,12 @@ class Queries(Store):
             raise ValueError("give at least one key or vector as positive")
         table, divisors = self._vectors[: restrict_vocab or None], self._divisors()
         directions = [search.single(self._direction(term)) for term in (*positive, *negative)]
-        scores = np.empty(len(table), np.float32)
-        for part in search.spans(len(table), _CACHED // self.vector_size):
-            cosines = np.array([table[part].dot(direction) for direction in directions]) / divisors[part]
-            scores[part] = search.cosmul(cosines[: len(positive)], cosines[len(positive) :])
+        cosines = np.empty((len(directions), len(table)), np.float32)
+        block = _CACHED // self.vector_size if len(directions) > 1 else len(table)
+        for part in search.spans(len(table), block):
+            for direction, row in zip(directions, cosines):
+                np.divide(table[part].dot(direction), divisors[part], row[part])
+        scores = search.cosmul(cosines[: len(positive)], cosines[len(positive) :])
         return self._ranked(scores, topn, [*positive, *negative])
 
     def _direction(self, term: Any) -> np.ndarray:
@@ -108,18 +109,18 @@ class Queries(Store):
             raise EmptyListError("a mean needs at least one key, and the list is empty")
         if weights is not None and len(weights) != len(keys):
             raise ValueError(f"{len(keys)} keys need as many weights, not {len(weights)}")
-        used = [isinstance(key, np.ndarray) or not ignore_missing or key in self for key in keys]
-        terms = [key for key, is_used in zip(keys, used) if is_used]
-        table = self._stack(terms)
-        if weights is None:
-            shares = np.full(len(terms), 1 / (len(terms) or 1), np.float32)
-        else:
-            shares = search.single(weights)[used]
-            shares /= abs(shares).sum() or 1
-        if pre_normalize:
-            squares = np.vecdot(table, table, dtype=np.float32, casting="unsafe").tolist()
-            shares /= [1 if isinstance(t, np.ndarray) else s**0.5 or 1 for t, s in zip(terms, squares)]
-        mean = shares.dot(table)
+        terms, shares = [], []
+        for key, weight in zip(keys, itertools.repeat(1) if weights is None else map(float, weights)):
+            if isinstance(key, np.ndarray) or not ignore_missing or key in self:
+                terms.append(key)
+                shares.append(weight)
+        table, total = search.single(self._stack(terms)), sum(map(abs, shares)) or 1
+        squares = np.vecdot(table, table).tolist() if pre_normalize else itertools.repeat(1)
+        shares = [
+            share / total / (1 if isinstance(term, np.ndarray) else square**0.5 or 1)
+            for term, share, square in zip(terms, shares, squares)
+        ]
+        mean = np.array(shares, np.float32).dot(table)
         return unit(mean) if post_normalize else mean
 
     @staticmethod
@@ -183,11 +184,10 @@ class Queries(Store):
 
 
 def best_rows(scores: np.ndarray, count: int) -> np.ndarray:
-    """`ranking.best` for one query whose scores are all at hand, where its blocks would cost more."""
-    if not 0 < count < len(scores) // 8:
-        return (-scores).argsort(kind="stable")[: max(count, 0)]
-    (rows,) = (~(scores < np.partition(scores, -count)[-count])).nonzero()
-    return rows[(-scores[rows]).argsort(kind="stable")[:count]]
+    """The places of the `count` highest scores. NaN, which users' tables may hold, comes last."""
+    if 0 < count < len(scores) // 8 and len(rows := ranking.best_of_one(scores, count)) == count:
+        return rows
+    return (-scores).argsort(kind="stable")[: max(count, 0)]
 
 
 def _cosine(first: np.ndarray, second: np.ndarray) -> np.float32:
@@ -201,5 +201,5 @@ def _terms(given: Any) -> list[Any]:
     return [given] if is_vector or isinstance(given, KEY_TYPES) else list(given)
 
 
-def _weighted(term: Any, weight: float) -> Any:
-    return term if isinstance(term, tuple | list) else (term, weight)
+def _weighted(given: Any, weight: float) -> list[Any]:
+    return [term if isinstance(term, (tuple, list)) else (term, weight) for term in _terms(given)]

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from firth import machine
 from firth.jit import kernel, routine
+from firth.text.parallel import ordered_map
 from firth.text.ragged import offsets_of
 
-_SENTENCES = 4096
+_SENTENCES = 256
 
 
 def log_probabilities(model: Any, sentences: Iterable[Any]) -> np.ndarray:
@@ -19,16 +21,19 @@ def log_probabilities(model: Any, sentences: Iterable[Any]) -> np.ndarray:
     if inputs.shape != nodes.shape or len(inputs) != tree.words:
         raise ValueError("wv no longer fits the tree of hierarchical softmax; train the model once more")
     tables = inputs, nodes[:-1], tree.parents, tree.turns
-    totals = [np.empty(0, np.float32)]
     recipe = int(model.window), bool(model.sg), bool(model.cbow_mean)
-    while batch := list(itertools.islice(rows, _SENTENCES)):
+
+    def score(batch: list[Any]) -> np.ndarray:
         tokens = (row.split() if isinstance(row, str) else row for row in batch)
         lines = [[row for row in map(index.get, words) if row is not None] for words in tokens]
         ids = np.fromiter(itertools.chain.from_iterable(lines), np.int64)
         if not 0 <= ids.min(initial=0) <= ids.max(initial=0) < len(inputs):
             raise ValueError("wv.key_to_index points outside wv.vectors")
-        totals.append(_score(ids, offsets_of(np.array(list(map(len, lines)))), *tables, *recipe))
-    return np.concatenate(totals)
+        return _score(ids, offsets_of(np.array(list(map(len, lines)), np.int64)), *tables, *recipe)
+
+    batches = iter(lambda: list(itertools.islice(rows, _SENTENCES)), [])
+    first = score(next(batches, []))  # so few are not worth a thread
+    return np.concatenate([first, *ordered_map(score, batches, min(int(model.workers), machine.cpus()))])
 
 
 @kernel
@@ -50,11 +55,12 @@ def _score(
             low, high = max(centre - window, 0), min(centre + window + 1, len(words))
             bag[:] = 0
             for place in range(low, high):
+                context = inputs[words[place]]
                 if place != centre and skipgram:
-                    total += _along_path(words[centre], inputs[words[place]], 1.0, nodes, parents, turns)
+                    total += _along_path(words[centre], context, 1.0, nodes, parents, turns)
                 elif place != centre:
                     for k in range(len(bag)):
-                        bag[k] += inputs[words[place], k]
+                        bag[k] += context[k]
             if not skipgram:
                 scale = 1 / max(high - low - 1, 1) if mean else 1.0
                 total += _along_path(words[centre], bag, scale, nodes, parents, turns)

@@ -18,7 +18,8 @@ from firth.vectors.search import row_norms
 if TYPE_CHECKING:
     from firth.text import Key, Tokenizer
 
-KEY_TYPES = (str, int, np.integer)
+_INTEGERS = (int, np.integer)
+KEY_TYPES = (str, *_INTEGERS)
 
 
 class Store(SaveLoad):
@@ -33,7 +34,7 @@ class Store(SaveLoad):
         self.index_to_key: list[Any] = [None] * count
         self.key_to_index: dict[Any, int] = {}
         self.expandos: dict[str, np.ndarray] = {}
-        self.vectors_lockf = np.ones(1, np.float32)
+        self.vectors_lockf = np.array([1], np.float32)
         self._tree: Tree | None = None
         self._moves: list[np.ndarray] = []  # reorderings that a model's output rows have yet to follow
         self._tokenizer: Tokenizer | None = None
@@ -58,15 +59,15 @@ class Store(SaveLoad):
         return key in self.key_to_index or (not isinstance(key, str) and self.get_index(key, -1) >= 0)
 
     def has_index_for(self, key: Any) -> bool:
-        return self.get_index(key, -1) >= 0
+        return key in self.key_to_index or self.get_index(key, -1) >= 0
 
     def get_index(self, key: Any, default: int | None = None) -> int:
         """The key's row. An integer that is not a key is taken as a row already."""
         row = self.key_to_index.get(key)
         if row is not None:
             return row
-        if isinstance(key, int | np.integer) and 0 <= key < len(self.index_to_key):
-            return int(key)
+        if isinstance(key, _INTEGERS) and 0 <= key < len(self.index_to_key):
+            return key  # type: ignore[return-value]
         if default is None:
             raise UnknownWordError(f"Key '{key}' not present", key)
         return default
@@ -78,9 +79,7 @@ class Store(SaveLoad):
 
     def get_vector(self, key: Any, norm: bool = False) -> np.ndarray:
         """The key's vector as a read-only view, or scaled to length 1."""
-        row = self.key_to_index.get(key)
-        if row is None:
-            row = self.get_index(key)
+        row = self.get_index(key)
         vector = self._vectors[row]
         if norm:
             return vector / self._divisors()[row]
@@ -92,7 +91,7 @@ class Store(SaveLoad):
     def _stack(self, keys: Sequence[Any]) -> np.ndarray:
         """A row for each key or array."""
         try:
-            return self._vectors.take([self.key_to_index[key] for key in keys], axis=0)
+            return self._vectors[[self.key_to_index[key] for key in keys]]
         except (KeyError, TypeError):
             return np.array([key if isinstance(key, np.ndarray) else self.get_vector(key) for key in keys])
 
@@ -147,10 +146,14 @@ class Store(SaveLoad):
                 self.set_vecattr(key, name, value)
 
     def _add_keys(self, keys: Sequence[Key]) -> None:
-        start = len(self.key_to_index)
+        start = self._filled()
         self.index_to_key[start : start + len(keys)] = keys
         self.key_to_index.update(zip(keys, range(start, start + len(keys))))
         self.allocate_vecattrs()
+
+    def _filled(self) -> int:
+        """The number of keys, without the room that `add_vector` has yet to fill."""
+        return len(self.key_to_index) if len(self) and self.index_to_key[-1] is None else len(self)
 
     def _assign(self, rows: list[int], table: np.ndarray) -> None:
         self.vectors = held(padded(self._vectors, len(self)), mapped=False)
@@ -180,9 +183,10 @@ class Store(SaveLoad):
         values[row] = val
 
     def get_vecattr(self, key: Any, attr: str) -> Any:
-        if attr in ("code", "point") and attr not in self.expandos and self._tree:
+        if attr not in self.expandos and attr in ("code", "point") and self._tree:
             return _path(self._tree, self.get_index(key))[attr]
-        return self.expandos[attr][self.get_index(key)]
+        row = self.key_to_index.get(key)
+        return self.expandos[attr][self.get_index(key) if row is None else row]
 
     def sort_by_descending_frequency(self) -> None:
         order = np.argsort(-self._counts(), kind="stable")
@@ -203,23 +207,22 @@ class Store(SaveLoad):
         self.key_to_index = dict(zip(self.index_to_key, range(len(self.index_to_key))))
 
     def _counts(self) -> np.ndarray:
-        return padded(np.asarray(self.expandos.get("count", ()), np.int64), len(self))
+        return padded(np.asarray(self.expandos.get("count", ()), np.int64), len(self))[: len(self)]
 
     def _notes(self) -> Notes:
         locks = {name: np.asarray(getattr(self, name)) for name in LOCKS if hasattr(self, name)}
         return locks | {f"key.{name}": values for name, values in self.expandos.items() if name != "count"}
 
     def _plain_embeddings(self) -> Embeddings:
-        """Without the room that `add_vector` has yet to fill."""
-        size = len(self) - self.index_to_key.count(None)
+        size = self._filled()
         counts = self._counts()[:size] if "count" in self.expandos else None
         table = self._vectors[:size] if size < len(self) else self._vectors
-        return Embeddings(self.index_to_key[:size], table, counts, self._tokenizer)
+        return Embeddings(list(self.index_to_key[:size]), table, counts, self._tokenizer)
 
     def _to_embeddings(self) -> Embeddings:
         return dataclasses.replace(self._plain_embeddings(), notes=pack(self._notes()))
 
-    def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> Any:
+    def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> None:
         Store.__init__(self, embeddings.matrix.shape[1])
         self._set_keys(embeddings.keys)
         self.vectors, self._tokenizer = held(embeddings.matrix, mapped), embeddings.tokenizer
@@ -231,7 +234,6 @@ class Store(SaveLoad):
             elif name.startswith("key."):
                 kept = np.array(values) if isinstance(values, np.ndarray) else np.fromiter(values, object)
                 self.expandos[name.removeprefix("key.")] = kept[: len(self)]
-        return self
 
 
 def unit(vector: np.ndarray) -> np.ndarray:

@@ -59,7 +59,7 @@ class FastTextKeyedVectors(KeyedVectors):
 
     def __contains__(self, word: Any) -> bool:
         """Whether the word has a vector. For the vocabulary, ask `key_to_index`."""
-        return bool(self.bucket and isinstance(word, str)) or super().__contains__(word)
+        return (self.bucket > 0 and isinstance(word, str)) or super().__contains__(word)
 
     def get_vector(self, word: Any, norm: bool = False) -> np.ndarray:  # type: ignore[override]
         if word in self.key_to_index or not self.bucket or not isinstance(word, str):
@@ -116,7 +116,7 @@ class FastTextKeyedVectors(KeyedVectors):
             ngrams = dataclasses.replace(ngrams, ids=ngrams.ids[used], matrix=ngrams.matrix[used])
         return dataclasses.replace(super()._to_embeddings(), ngrams=ngrams if self.bucket else None)
 
-    def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> Any:
+    def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> None:
         ngrams, network = embeddings.ngrams, embeddings.network
         sizes = (ngrams.shortest, ngrams.longest, ngrams.buckets) if ngrams else (0, 0, 0)
         FastTextKeyedVectors.__init__(self, embeddings.matrix.shape[1], *sizes)
@@ -127,4 +127,3 @@ class FastTextKeyedVectors(KeyedVectors):
             self.vectors_vocab = held(network.inputs, mapped)
         else:
             self.vectors_vocab = self._own_rows(self.index_to_key, self.vectors)
-        return self

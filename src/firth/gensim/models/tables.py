@@ -19,7 +19,6 @@ from firth.formats.gensim_notes import (
     usual_context,
     whole,
 )
-from firth.gensim.models.keyedvectors import KeyedVectors
 from firth.gensim.models.subwords import FastTextKeyedVectors
 from firth.gensim.saving import Notes, SaveLoad, held
 from firth.settings import Settings
@@ -144,21 +143,19 @@ class Tables(SaveLoad):
         notes = pack(self.wv._notes() | {"attributes": attributes})
         return dataclasses.replace(self.wv._to_embeddings(), network=network, notes=notes)
 
-    def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> Any:
+    def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> None:
         from firth.gensim.models import FastText, Word2Vec
 
         network = embeddings.network
         assert network
-        kind: Any = FastTextKeyedVectors if isinstance(self, FastText) else KeyedVectors
         vars(self).update(vars(FastText() if isinstance(self, FastText) else Word2Vec()))
         self._set_attributes(notes.get("attributes") or _attributes_of(embeddings))
-        self.wv = kind.__new__(kind)._restore(embeddings, notes, mapped)
+        self.wv = type(self.wv)._of(embeddings, notes, mapped)
         self.wv._tree, self._history = network.tree, list(network.history)
         if network.outputs is not None:
             self.syn1neg = held(network.outputs, mapped)
         if network.nodes is not None:
             self.syn1 = padded(network.nodes, len(self.wv))
-        return self
 
 
 def _filled(old: Any, rows: np.ndarray, divisor: int = 1) -> np.ndarray:

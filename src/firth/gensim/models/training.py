@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable
 from contextlib import closing
-from typing import Any
+from typing import Any, cast
 
 from firth.backends import open_backend
 from firth.progress import Progress
@@ -12,6 +12,7 @@ from firth.text import Corpus
 from firth.training.history import Epoch, Standing
 from firth.training.learner import Learner
 from firth.training.loop import DivergenceError, Loop
+from firth.training.watch import Watch
 
 _log = logging.getLogger(__name__)
 
@@ -31,13 +32,16 @@ class _Run:
         if self._learner:
             self._learner.load(model._base(self._settings, len(self._learner.words)))
         self._learner = self._learner or model._learner(self._settings, len(model.wv))
-        learner = model._paced(self._learner)
+        now = model._settings()  # a callback may have changed alpha
+        settings = self._settings.changed(
+            learning_rate=now.learning_rate, final_learning_rate=now.final_learning_rate
+        )
+        learner = model._paced(self._learner).with_job(settings=settings)
         try:
             with closing(open_backend(learner.job, corpus)) as backend:
-                watch: Any = self
-                Loop(
-                    learner, backend, len(corpus), corpus.tokens, self._standing, watch, report=self._note
-                ).run()
+                loop = Loop(learner, backend, len(corpus), corpus.tokens, self._standing, report=self._note)
+                loop.watch = cast(Watch, self)
+                loop.run()
         except DivergenceError:
             raise DivergenceError(
                 f"training diverged: alpha={model.alpha:g} is too high for this corpus"
@@ -50,7 +54,9 @@ class _Run:
     def review(self, _: Learner, standing: Standing) -> bool:
         epochs, loss = self._settings.epochs, standing.history[-1].loss
         _log.info("epoch %d of %d: loss %.4f per prediction", standing.epoch, epochs, loss)
-        self._model.running_training_loss += self._loss if self._model.compute_loss else 0
+        model, left = self._model, 1 - standing.epoch / epochs
+        model.running_training_loss += self._loss if model.compute_loss else 0
+        model.min_alpha_yet_reached = model.min_alpha + (model.alpha - model.min_alpha) * left
         return standing.epoch == self._until
 
     def _note(self, _: Progress) -> None:

@@ -99,17 +99,11 @@ class Vocabulary(Tables):
         least = self.effective_min_count = self._least_count(counts, min_count or self.min_count)
         kept = self._kept(words, counts, least, trim_rule)
         known = list(wv.index_to_key) if update else []
-        if not kept.any():
-            top = (
-                f"the most frequent, {words[counts.argmax()]!r:.60}, has a count of {counts.max()}"
-                if raw
-                else ""
-            )
-            advice = f"no word is kept at min_count={least}: {top}; lower min_count or give more text"
-            self._why_empty, keys = advice if raw else "the corpus is empty: it holds no word", known
-        else:
+        if kept.any():
             ranks = (counts + 1) * kept if self.sorted_vocab else kept.astype(np.int64)
             keys = choose_words(words, ranks, TextSettings(min_count=1), known)
+        else:
+            keys, self._why_empty = known, _why_none_is_kept(raw, least)
         added = np.array([raw.get(key, 0) for key in keys], np.int64)
         self.sample = self.sample if sample is None or dry_run else sample
         if not dry_run:
@@ -190,3 +184,13 @@ class Vocabulary(Tables):
         if self._has_subwords:
             report |= {"syn0_vocab": report["vectors"], "syn0_ngrams": self.wv._ngrams.matrix.nbytes}
         return report | {"total": sum(report.values())}
+
+
+def _why_none_is_kept(counts: Mapping[Any, int], least: int) -> str:
+    if not counts:
+        return "the corpus is empty: it holds no word"
+    top = max(counts, key=counts.__getitem__)
+    return (
+        f"no word is kept at min_count={least}: the most frequent, {top!r:.60}, has a count of "
+        f"{counts[top]}; lower min_count or give more text"
+    )

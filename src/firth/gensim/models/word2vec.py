@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from firth.text import Corpus
 
 __all__ = [
+    "FAST_VERSION",
     "MAX_WORDS_IN_BATCH",
     "KeyedVectors",
     "LineSentence",
@@ -36,6 +37,8 @@ __all__ = [
     "Text8Corpus",
     "Word2Vec",
 ]
+
+FAST_VERSION = 1  # programs check that it is not −1, which would mean uncompiled training
 
 _log = logging.getLogger(__name__)
 
@@ -80,11 +83,7 @@ class Word2Vec(Vocabulary):
         self.min_count, self.sample, self.sorted_vocab = min_count, sample, sorted_vocab
         self.max_vocab_size, self.max_final_vocab = max_vocab_size, max_final_vocab
         self.seed, self.workers, self.compute_loss, self.comment = seed, whole(workers), compute_loss, comment
-        self.hashfxn, self.null_word, self.batch_words = (
-            hashfxn,
-            null_word,
-            batch_words,
-        )  # these change nothing
+        self.hashfxn, self.null_word, self.batch_words = hashfxn, null_word, batch_words  # unused
         self.corpus_count = self.corpus_total_words = self.train_count = 0
         self.running_training_loss = self.total_train_time = 0.0
         self.min_alpha_yet_reached, self.raw_vocab, self._history = alpha, {}, []
@@ -159,7 +158,6 @@ class Word2Vec(Vocabulary):
         run(self, corpus, settings, callbacks)
         self.train_count += 1
         self.total_train_time += time.perf_counter() - began
-        self.min_alpha_yet_reached = self.min_alpha
         kept = corpus.counts @ keep_probability(self.wv._counts(), settings.sample)
         return int(kept * settings.epochs), corpus.tokens * settings.epochs
 
@@ -176,15 +174,14 @@ class Word2Vec(Vocabulary):
 
     def predict_output_word(self, context_words_list: Iterable[Any], topn: int = 10) -> Any:
         """The most probable centre words as `(word, probability)`, or None if no context word is known."""
-        from firth.backends.reference import softmax
-
         if not self.negative or self._outputs() is None:
             raise NotReadyError("predict_output_word needs a model that was trained with negative above 0")
         if not (known := [word for word in context_words_list if word in self.wv]):
             return None
         hidden = self.wv[known].sum(axis=0) / (len(known) if self.cbow_mean else 1)
-        chances = softmax(self.syn1neg.dot(hidden))
-        return [(self.wv.index_to_key[row], chances[row]) for row in best_rows(chances, topn).tolist()]
+        scores = self.syn1neg.dot(hidden)
+        odds, rows = np.exp(scores - scores.max()), best_rows(scores, topn)
+        return list(zip([self.wv.index_to_key[row] for row in rows.tolist()], odds[rows] / odds.sum()))
 
     def score(self, sentences: Any, total_sentences: int | None = None, *_: Any, **__: Any) -> np.ndarray:
         """The log probability of each token list under hierarchical softmax."""
