@@ -1,7 +1,11 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from firth.vectors import Vectors
+from firth.vectors import Vectors, search
 
 
 def words(found):
@@ -114,3 +118,34 @@ def test_one_word_gets_the_neighbours_that_it_gets_in_a_batch(k):
     vectors = Vectors("abcdefgh", matrix)
     for word in "abdefgh":
         assert vectors.similar(word, k) == vectors.similar([word], k)[0]
+
+
+@given(
+    st.sampled_from(["float32", "float16"]),
+    st.integers(1, 400),
+    st.none() | st.integers(1, 310),
+    st.none() | st.lists(st.integers(0, 299).map("w{}".format), max_size=40),
+    st.integers(1, 2000),
+)
+def test_one_query_gets_the_answer_that_it_gets_in_a_batch(dtype, k, top, among, cells):
+    matrix = np.random.default_rng(0).normal(size=(300, 12)).astype(dtype)
+    vectors, scope = Vectors([f"w{i}" for i in range(300)], matrix), {"k": k, "top": top, "among": among}
+    for ask in (
+        lambda term: vectors.similar(term, **scope),
+        lambda term: vectors.similar(term, positive=["w2", matrix[3]], negative=matrix[4:6], **scope),
+        lambda term: vectors.analogy(term, "w2", matrix[3], **scope),
+        lambda term: vectors.analogy(term, "w2", "w3", method="mul", **scope),
+    ):
+        with patch.multiple(search, _CELLS=cells, _COPIED=cells):
+            alone = ask("w1")
+        (batched,) = ask(["w1"])
+        assert [score for _, score in alone] == pytest.approx([s for _, s in batched], rel=1e-4, abs=1e-6)
+        assert dict(alone) == pytest.approx(dict(batched), rel=1e-4, abs=1e-6)
+
+
+@pytest.mark.parametrize("query", ["zero", ["one", "zero"]])
+def test_a_query_of_zeros_is_named_or_skipped(query):
+    vectors = Vectors(["one", "zero"], np.array([[1], [0]]))
+    with pytest.raises(ValueError, match="'zero' is zero"):
+        vectors.similar(query)
+    assert vectors.similar("zero", positive="one", missing="skip") == []

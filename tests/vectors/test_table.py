@@ -1,6 +1,8 @@
 import copy
 import pickle
+import random
 import tracemalloc
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ import firth
 from firth.formats import NgramTable, compose
 from firth.text import Tokenizer
 from firth.vectors import UnknownWordError, Vectors, evaluate
+from firth.vectors.lexicon import Lexicon
 from firth.vectors.sets import PairSet
 
 
@@ -143,3 +146,37 @@ def test_a_damaged_row_of_a_mapped_file_is_named_when_it_is_used(tmp_path, dtype
 def test_a_path_in_place_of_vectors_is_refused_with_the_fix(royal, function):
     with pytest.raises(ValueError, match=r"firth\.load, not str"):
         getattr(firth.vectors, function)("words.firth", royal)
+
+
+def test_catching_an_unknown_word_seeks_no_spelling(royal):
+    with patch.object(Lexicon, "spelt_like", side_effect=AssertionError), pytest.raises(KeyError):
+        royal["qeuen"]
+
+
+def test_an_unknown_word_reads_alike_in_every_form_and_process(royal):
+    with pytest.raises(UnknownWordError) as caught:
+        royal["qeuen"]
+    packed = pickle.dumps(caught.value)
+    assert b"woman" not in packed
+    for error in caught.value, pickle.loads(packed):
+        assert (error.word, error.suggestions, error.args) == ("qeuen", ["queen"], (str(error),))
+        assert "did you mean" in repr(error)
+
+
+@pytest.mark.parametrize("change", [random.shuffle, lambda words: words.sort(), lambda words: words.pop(0)])
+def test_the_words_cannot_be_parted_from_their_rows(royal, change):
+    with pytest.raises(ValueError, match="read-only"):
+        change(royal.words)
+    for own in royal.words[:], copy.deepcopy(royal.words), pickle.loads(pickle.dumps(royal.words)):
+        assert own == royal.words
+        change(own)
+
+
+def test_a_repeated_look_up_is_a_fresh_copy_of_an_exact_key():
+    items = Vectors([7, "a"], np.eye(2))
+    for _ in range(3):
+        items[7][0] = 5
+        assert items[[7, "a"]].tolist() == [[1, 0], [0, 1]]
+    assert 7.0 not in items
+    with pytest.raises(ValueError, match="not float"):
+        items[7.0]

@@ -93,3 +93,18 @@ def test_an_arrow_column_embeds_as_its_texts(royal):
     texts = ["the king", None, "a dog"]
     column = pa.table({"text": texts})["text"]
     np.testing.assert_array_equal(royal.embed(column, empty="zero"), royal.embed(texts, empty="zero"))
+
+
+@given(
+    st.lists(st.sampled_from(["man", "Man.", "u.s.", "7", "dog/man", "...", "yak", "\n"]), max_size=12),
+    st.sampled_from([None, Tokenizer("tokens"), Tokenizer()]),
+    st.sampled_from(["mean", "sif"]),
+    st.sampled_from(["float32", "float16"]),
+)
+def test_a_text_alone_gets_the_vector_that_it_gets_in_a_batch(pieces, tokenizer, weights, dtype):
+    matrix = np.random.default_rng(0).normal(size=(4, 9)).astype(dtype)
+    vectors = Vectors(["u.s.", "man", "dog", 7], matrix, tokenizer=tokenizer)
+    for text in " ".join(pieces), pieces:
+        alone, batched = (texts.embed_batch(vectors, [text] * count, weights) for count in (1, 20))
+        np.testing.assert_allclose(alone.matrix[0], batched.matrix[0], atol=1e-7)
+        assert (alone.known[0], alone.tokens[0]) == (batched.known[0], batched.tokens[0])

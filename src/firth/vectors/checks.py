@@ -12,7 +12,7 @@ def require_choice(name: str, value: object, choices: Sequence[object]) -> None:
 
 
 def require_count(name: str, value: object, least: int = 1, most: float = math.inf) -> None:
-    if not (isinstance(value, int | np.integer) and least <= value <= most):
+    if not (isinstance(value, (int, np.integer)) and least <= value <= most):
         ceiling = "" if most == math.inf else f" and at most {most:,}"
         raise ValueError(f"{name} must be a whole number, at least {least}{ceiling}, not {value!r}")
 

@@ -14,6 +14,7 @@ import numpy as np
 from firth.vectors import search
 from firth.vectors.checks import require_count, require_limit
 from firth.vectors.table import require_vectors
+from firth.vectors.terms import vector_of
 
 if TYPE_CHECKING:
     from firth.text import Key
@@ -56,7 +57,7 @@ def senses(
     require_limit("k", k)
     require_count("size", size)
     require_count("neighbours", neighbours, most=_MOST_NEIGHBOURS)
-    (centre,) = vectors.resolve([word])[0]
+    centre = vector_of(vectors, word)
     near = vectors.similar(word, neighbours, top=top)
     keys, cosines = [key for key, _ in near], np.array([cosine for _, cosine in near])
     groups = [group[:size] for group in sense_groups(centre, vectors.lookup(keys), k)]

@@ -14,23 +14,41 @@ import numpy as np
 if TYPE_CHECKING:
     from firth.text import Key, Tokenizer
 
+KEY_TYPES: tuple[Any, ...] = (str, int, np.integer)
+
 _SCANS = 4  # look-ups that scan the list before an index is worth its making
 _LONGEST_SPELLING = 64  # a longer key gets no suggestions
 
 
 class UnknownWordError(KeyError):
-    """A word has no vector. `suggestions` holds the known words that are spelt most like it."""
+    """A word has no vector. Close spellings are sought only when asked for, so catching this is cheap."""
 
-    def __init__(self, message: str, word: Key | None = None, suggestions: Sequence[Key] = ()) -> None:
-        super().__init__(message)
-        self.word, self.suggestions = word, list(suggestions)
+    def __init__(self, message: str, word: Key | None = None, lexicon: Lexicon | None = None) -> None:
+        self._message, self.word, self._lexicon = message, word, lexicon
+
+    @cached_property
+    def suggestions(self) -> list[Key]:
+        """The known words that are spelt most like it."""
+        return [] if self._lexicon is None or self.word is None else self._lexicon.spelt_like(self.word)
+
+    @cached_property
+    def args(self) -> tuple[str]:  # type: ignore[override]
+        close = " or ".join(map(repr, self.suggestions))
+        return (f"{self._message}; did you mean {close}?" if close else self._message,)
 
     def __str__(self) -> str:
         return str(self.args[0])
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self)!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process gets the suggestions, and not the whole vocabulary."""
+        return type(self), (self._message, self.word), {"suggestions": self.suggestions}
+
 
 def is_key(word: object) -> TypeGuard[Key]:
-    return isinstance(word, (str, int, np.integer))
+    return isinstance(word, KEY_TYPES)
 
 
 class Lexicon:
@@ -38,11 +56,14 @@ class Lexicon:
 
     def __init__(self, words: Sequence[Key], tokenizer: Tokenizer | None = None) -> None:
         self.words, self.tokenizer = words, tokenizer
-        self._lookups = 0
+        self.indexed: dict[Key, int] = {}  # `index`, once it is made
+        self._scans = 0
 
-    @cached_property
+    @property
     def index(self) -> dict[Key, int]:
-        return dict(zip(self.words, range(len(self.words))))
+        if not self.indexed:
+            self.indexed = dict(zip(self.words, range(len(self.words))))
+        return self.indexed
 
     def require_distinct(self) -> None:
         if len(self.index) < len(self.words):
@@ -54,12 +75,15 @@ class Lexicon:
 
     def row(self, word: Any) -> int:
         """The word's row, or −1."""
-        if not is_key(word):
+        if not isinstance(word, KEY_TYPES):
             raise ValueError(
                 f"a word is a string or an integer, not {type(word).__name__}; give a vector as a NumPy array"
             )
-        row = self._exact(word)
-        return row if row >= 0 or self.tokenizer is None else self._exact(self.normalize(word))
+        row = self.indexed.get(word, -1) if self.indexed else self._scan(word)
+        if row >= 0 or self.tokenizer is None or not isinstance(word, str):
+            return row
+        word = self.tokenizer.normalize(word)
+        return self.indexed.get(word, -1) if self.indexed else self._scan(word)
 
     def rows(self, words: Sequence[Key]) -> np.ndarray:
         if len(words) <= _SCANS or not set(map(type, words)) <= {str, int}:
@@ -79,9 +103,7 @@ class Lexicon:
     def unknown(self, word: Key) -> UnknownWordError:
         """The error for a word that has no vector."""
         word = word.item() if isinstance(word, np.generic) else word
-        close = self.spelt_like(word)
-        hint = f"; did you mean {' or '.join(map(repr, close))}?" if close else ""
-        return UnknownWordError(f"{word!r:.200} is not in the vocabulary{hint}", word, close)
+        return UnknownWordError(f"{word!r:.200} is not in the vocabulary", word, self)
 
     def spelt_like(self, word: Key, k: int = 3) -> list[Key]:
         """Up to `k` known words spelt nearly as `word` is: the closest first, then the most frequent."""
@@ -96,9 +118,9 @@ class Lexicon:
         found = process.extract(typed, spellings, scorer=OSA.distance, score_cutoff=edits, limit=k)
         return [self.words[row] for *_, row in found]
 
-    def _exact(self, word: Key) -> int:
-        self._lookups += 1
-        if self._lookups > _SCANS or "index" in vars(self):
+    def _scan(self, word: Key) -> int:
+        self._scans += 1
+        if self._scans > _SCANS:
             return self.index.get(word, -1)
         try:
             return self.words.index(word)

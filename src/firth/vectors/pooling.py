@@ -4,7 +4,7 @@ import numpy as np
 
 from firth import machine
 from firth.text.parallel import ordered_map
-from firth.vectors.search import spans
+from firth.vectors.search import is_finite, single, spans
 
 SIF = 1e-3  # a word of this probability counts half (Arora, Liang and Ma 2017)
 
@@ -26,7 +26,7 @@ def bag_means(
     """The mean and the size of each bag `rows[offsets[t]:offsets[t + 1]]` of a float32 table.
 
     Row −1 is left out, and an empty bag gives zeros. `weights` scales each row of the table.
-    A sum that is not finite is a FloatingPointError.
+    A mean that is not finite is a FloatingPointError.
     """
     from scipy.sparse import csr_array
 
@@ -35,25 +35,38 @@ def bag_means(
 
     def fill(part: slice) -> None:
         bounds = offsets[part.start : part.stop + 1]
-        members, starts = _sorted_bags(rows[bounds[0] : bounds[-1]], np.diff(bounds))
-        sizes[part] = lengths = np.diff(starts)
-        scales = np.ones(len(members)) if weights is None else weights[members]
-        bags = csr_array((scales, members, starts), shape=(len(lengths), len(table)))
-        bags.sum_duplicates()  # in float64, so a text of any length keeps its digits
-        bags.data = bags.data.astype(np.float32)
-        if not np.isfinite(sums := bags @ table).all():
+        members, repeats, starts, sizes[part] = _tallied(rows[bounds[0] : bounds[-1]], np.diff(bounds))
+        shares = repeats / sizes[part].repeat(np.diff(starts))
+        if weights is not None:
+            shares *= weights[members]
+        bags = csr_array((single(shares), members, starts), shape=(len(starts) - 1, len(table)))
+        means[part] = block = bags @ table
+        if not is_finite(block):
             raise FloatingPointError
-        np.divide(sums, np.maximum(lengths, 1).astype(np.float32)[:, None], out=means[part])
 
     parts = list(spans(len(means), _CELLS // table.shape[1]))
     list(ordered_map(fill, parts, machine.cpus() if len(parts) > 1 else 1))
     return means, sizes
 
 
-def _sorted_bags(rows: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each bag in ascending order and without −1, so that word order cannot change a sum's last digit."""
+def bag_mean(
+    table: np.ndarray, rows: np.ndarray, repeats: np.ndarray, weights: np.ndarray | None
+) -> np.ndarray:
+    """One mean, summed as `bag_means` sums it. `rows` ascend, and each has its repeats and weight."""
+    shares = repeats / sum(repeats.tolist())
+    shares = shares if weights is None else shares * weights
+    return np.einsum("i,ij->j", single(shares), single(table[rows]))
+
+
+def _tallied(rows: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The distinct rows of the bags without −1, their repeats, where each bag starts, and its size.
+
+    Each bag ascends, so that word order cannot change a sum's last digit.
+    """
     labels = np.arange(len(lengths) + 1) << 32
     keys = np.repeat(labels[:-1], lengths) | rows  # −1 stays −1, and sorts before every bag
     keys.sort()
-    starts = np.searchsorted(keys, labels)
-    return keys[starts[0] :].astype(np.int32), (starts - starts[0]).astype(np.int32)
+    firsts = np.flatnonzero(np.diff(keys, prepend=-1))
+    distinct, starts = keys[firsts], keys.searchsorted(labels)
+    repeats = np.diff(firsts, append=len(keys))
+    return distinct.astype(np.int32), repeats, firsts.searchsorted(starts).astype(np.int32), np.diff(starts)

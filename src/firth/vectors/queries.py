@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,9 +10,10 @@ import numpy as np
 
 from firth.formats import read
 from firth.vectors import search
-from firth.vectors.checks import require_count, require_limit
-from firth.vectors.lexicon import is_key
-from firth.vectors.table import Missing, Table, as_list, is_batch
+from firth.vectors.checks import require_choice, require_count, require_limit
+from firth.vectors.ranking import Ranking, best_of_one
+from firth.vectors.table import POLICIES, Missing, Table, as_list
+from firth.vectors.terms import aligned, direction_of, directions_of, is_many, resolve, vector_of
 from firth.vectors.texts import Empty, Split, Weights, embed
 
 if TYPE_CHECKING:
@@ -23,8 +24,6 @@ if TYPE_CHECKING:
     Query = Key | np.ndarray | Iterable[Key | np.ndarray]
     Neighbours = list[tuple[Key, float]]
 
-_NO_TERMS = ()
-
 
 class Vectors(Table):
     """Read-only word vectors.
@@ -34,23 +33,22 @@ class Vectors(Table):
 
     def similarity(self, first: Query, second: Query) -> Any:
         """The cosine of two words or vectors. Batches pair up in order, and give an array."""
-        if is_key(first) and is_key(second):
-            return search.cosine(self[first], self[second])
-        (left, _), (right, _) = self._aligned(first, second)
-        values = search.paired_cosines(left, right)
-        return values if _is_many(first) or _is_many(second) else float(values[0])
+        if not (is_many(first) or is_many(second)):
+            return search.cosine(vector_of(self, first), vector_of(self, second))
+        (left, _), (right, _) = aligned(self, first, second)
+        return search.paired_cosines(left, right)
 
     def similarities(self, rows: Query, columns: Query) -> np.ndarray:
         """The cosine of each of `rows` with each of `columns`."""
-        return search.cosines(self.resolve(columns)[0], self.resolve(rows)[0])
+        return search.cosines(resolve(self, columns)[0], resolve(self, rows)[0])
 
     def similar(
         self,
         query: Query | None = None,
         k: int = 10,
         *,
-        positive: Query = _NO_TERMS,
-        negative: Query = _NO_TERMS,
+        positive: Query = (),
+        negative: Query = (),
         top: int | None = None,
         among: Iterable[Key] | None = None,
         missing: Missing = "error",
@@ -64,28 +62,32 @@ class Vectors(Table):
             among: Search only these words.
             missing: Unless "error", unknown words are ignored, and an unknown query gets an empty list.
         """
-        plain = positive is negative is _NO_TERMS and top is among is None and missing == "error"
-        if plain and is_key(query) and (near := self._near_word(query, k)):
-            return near
-        added, added_rows = self.resolve(positive, missing)
-        taken, taken_rows = self.resolve(negative, missing)
-        if query is None and not len(added) + len(taken):
+        matrix, candidates = self._scope(k, top, among, missing)
+        added, taken = directions_of(self, positive, missing), directions_of(self, negative, missing)
+        if query is None and not added + taken:
             raise ValueError("give a word, a vector or a list of them, or a sum as positive= and negative=")
-        targets, terms = search.cosadd(added, taken)[None], np.concatenate([added_rows, taken_rows])[None]
-        present: Any = True
+        parts, barred = [one for one, _ in added] + [-one for one, _ in taken], [r for _, r in added + taken]
+        if is_many(query):
+            vectors, rows = resolve(self, query, missing)
+            targets = sum(parts, search.unit(vectors))
+            directed: Any = targets.any(axis=1) & vectors.any(axis=1)
+            if missing == "error" and not directed.all():
+                raise self._undirected([rows[directed.argmin()], *barred])
+            exclude = np.column_stack([rows, np.tile(np.array(barred, np.int64), (len(rows), 1))])
+            found = search.nearest(matrix, targets, k, norms=self.norms, among=candidates, exclude=exclude)
+            return [near if ok else [] for near, ok in zip(self._named(found), directed.tolist())]
+
         if query is not None:
-            vectors, rows = self.resolve(query, missing)
-            targets = targets + search.unit(vectors)
-            terms = np.column_stack([rows, terms.repeat(len(rows), axis=0)])
-            present = vectors.any(axis=1)
-        directed = targets.any(axis=1) & present
-        if missing == "error" and not directed.all():
-            row = terms[directed.argmin(), 0]
-            name = repr(self.words[row]) if row >= 0 and terms.shape[1] == 1 else "the query"
-            raise ValueError(f"the vector of {name} is zero, so nothing is near it")
-        found = self._search(search.nearest, targets, k, terms, top, among, missing)
-        found = [neighbours if ok else [] for neighbours, ok in zip(found, directed)]
-        return found if _is_many(query) else found[0]
+            own, row = direction_of(self, query, missing)
+            parts, barred = [own, *parts], [row, *barred]
+        target = parts[0] if len(parts) == 1 else search.unit(sum(parts[1:], parts[0]))
+        if np.count_nonzero(target) and (query is None or np.count_nonzero(own)):
+            return self._best(
+                search.scan(matrix, [target], self.divisors, candidates)[0], k, barred, candidates
+            )
+        if missing == "error":
+            raise self._undirected(barred)
+        return []
 
     def analogy(
         self,
@@ -99,17 +101,28 @@ class Vectors(Table):
         among: Iterable[Key] | None = None,
     ) -> Any:
         """`a` is to `b` as `c` is to what? Gives `[(word, score), ...]`, by 3CosAdd or 3CosMul."""
-        vectors, rows = (np.stack(part, axis=1) for part in zip(*self._aligned(a, b, c)))
-        found = self._search(search.analogies, vectors, k, rows, top, among, "error", method=method)
-        return found if any(map(_is_many, (a, b, c))) else found[0]
+        matrix, candidates = self._scope(k, top, among, "error")
+        require_choice("method", method, search.METHODS)
+        if is_many(a) or is_many(b) or is_many(c):
+            vectors, rows = (np.stack(part, axis=1) for part in zip(*aligned(self, a, b, c)))
+            return self._named(
+                search.analogies(matrix, vectors, k, method, norms=self.norms, among=candidates, exclude=rows)
+            )
+        terms, barred = zip(*(direction_of(self, term) for term in (a, b, c)))
+        if method == "mul":
+            cosines = search.scan(matrix, terms, self.divisors, candidates)
+            return self._best(search.cosmul(cosines[1:], cosines[:1]), k, barred, candidates, most=np.inf)
+        target = search.unit(terms[1] + terms[2] - terms[0])
+        return self._best(search.scan(matrix, [target], self.divisors, candidates)[0], k, barred, candidates)
 
     def odd_one_out(self, words: Iterable[Key], missing: Missing = "error") -> Key:
         """The word that fits the others least. Unless `missing` is "error", unknown words are ignored."""
         words = as_list(words)
         vectors, _, known = self.find(words, missing)
-        if known.sum() < 3:
-            raise ValueError(f"an odd one out needs at least 3 known words, not {known.sum()}")
-        return words[np.flatnonzero(known)[search.odd_one_out(vectors[known])]]
+        (places,) = known.nonzero()
+        if len(places) < 3:
+            raise ValueError(f"an odd one out needs at least 3 known words, not {len(places)}")
+        return words[places[search.odd_one_out(vectors[places])]]
 
     def embed(
         self,
@@ -141,75 +154,47 @@ class Vectors(Table):
 
         return vectors_html(self)
 
-    def resolve(self, query: Any, missing: Missing = "error") -> tuple[np.ndarray, np.ndarray]:
-        """Words and arrays as (Q, dim) vectors, and the row of each or −1."""
-        if _is_numeric(query):
-            vectors = np.atleast_2d(self._checked(query, most_axes=2))
-            return vectors, np.full(len(vectors), -1)
-        items = as_list(query)
-        words = [i for i, item in enumerate(items) if not _is_numeric(item)]
-        if len(words) == len(items):
-            return self.find(items, missing)[:2]
-        vectors, rows = np.empty((len(items), self.dim), np.float32), np.full(len(items), -1)
-        vectors[words], rows[words], _ = self.find([items[i] for i in words], missing)
-        for i in set(range(len(items))).difference(words):
-            vectors[i] = self._checked(items[i], most_axes=1)
-        return vectors, rows
-
-    def _checked(self, array: np.ndarray, most_axes: int) -> np.ndarray:
-        if not 1 <= array.ndim <= most_axes or array.shape[-1] != self.dim:
-            raise ValueError(f"a query vector needs {self.dim} numbers, but its shape is {array.shape}")
-        vectors = search.single(array)
-        if not np.isfinite(vectors).all():
-            raise ValueError("a query vector holds NaN or infinity")
-        return vectors
-
-    def _aligned(self, *queries: Query) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Resolved queries of one length: a bare word stands for itself throughout."""
-        resolved = [self.resolve(query) for query in queries]
-        sizes = {len(rows) for (_, rows), query in zip(resolved, queries) if _is_many(query)}
-        if len(sizes) > 1:
-            raise ValueError(f"batches pair up in order, so they need one length, not {sorted(sizes)}")
-        size = sizes.pop() if sizes else 1
-        return [(np.broadcast_to(v, (size, self.dim)), np.broadcast_to(rows, size)) for v, rows in resolved]
-
-    def _near_word(self, word: Key, k: int) -> Neighbours | None:
-        """The commonest query by a short way, or None where it takes the general one."""
-        require_count("k", k)
-        row = self.lexicon.row(word)
-        if row < 0 or self.stored.dtype != np.float32 or not self.norms[row]:
-            return None
-        return [
-            (self.words[at], cosine) for at, cosine in search.nearest_to_row(self.stored, row, k, self.norms)
-        ]
-
-    def _search(
-        self,
-        rank: Callable[..., search.Ranking],
-        queries: np.ndarray,
-        k: int,
-        exclude: np.ndarray,
-        top: int | None,
-        among: Iterable[Key] | None,
-        missing: Missing,
-        **options: Any,
-    ) -> list[Neighbours]:
+    def _scope(
+        self, k: int, top: int | None, among: Iterable[Key] | None, missing: Missing
+    ) -> tuple[np.ndarray, np.ndarray | None]:
+        """The table to search and, unless all of them count, its candidate rows in order."""
         require_count("k", k)
         require_limit("top", top)
-        matrix, candidates = self.stored[:top], None
-        if among is not None:
-            rows = [
-                self.index(word) if missing == "error" else self.lexicon.row(word) for word in as_list(among)
-            ]
-            candidates = np.array(sorted({row for row in rows if 0 <= row < len(matrix)}), np.int64)
-        found, scores = rank(
-            matrix, queries, k, norms=self.norms, among=candidates, exclude=exclude, **options
-        )
-        words = self.words
+        require_choice("missing", missing, POLICIES)
+        matrix = self.stored[:top]
+        if among is None:
+            return matrix, None
+        rows = set(map(self.index if missing == "error" else self.lexicon.row, as_list(among)))
+        return matrix, np.array(sorted(row for row in rows if 0 <= row < len(matrix)), np.int64)
+
+    def _best(
+        self,
+        scores: np.ndarray,
+        k: int,
+        barred: Iterable[int],
+        candidates: np.ndarray | None,
+        most: float = 1.0,
+    ) -> Neighbours:
+        """The answer to one query. Rounding may have taken a score just past ±`most`."""
+        words, barred = self.lexicon.words, set(barred)
+        places = best_of_one(scores, int(k) + len(barred))
+        rows = places if candidates is None else candidates[places]
+        return [
+            (words[row], most if score > most else -most if score < -most else score)
+            for row, score in zip(rows.tolist(), scores[places].tolist())
+            if row not in barred
+        ][:k]
+
+    def _named(self, found: Ranking) -> list[Neighbours]:
+        words, (rows, scores) = self.lexicon.words, found
         return [
             [(words[row], score) for row, score in zip(*line) if row >= 0]
-            for line in zip(found.tolist(), scores.tolist())
+            for line in zip(rows.tolist(), scores.tolist())
         ]
+
+    def _undirected(self, rows: list[int]) -> ValueError:
+        name = repr(self.words[rows[0]]) if len(rows) == 1 and rows[0] >= 0 else "the query"
+        return ValueError(f"the vector of {name} is zero, so nothing is near it")
 
 
 def load(
@@ -222,11 +207,3 @@ def load(
     vectors = Vectors.from_embeddings(read(path, limit=limit, format=format, encoding=encoding))
     vectors.source = Path(path).resolve()
     return vectors
-
-
-def _is_numeric(query: object) -> bool:
-    return isinstance(query, np.ndarray) and query.dtype.kind in "fiub"
-
-
-def _is_many(query: Any) -> bool:
-    return query.ndim == 2 if _is_numeric(query) else is_batch(query)

@@ -34,9 +34,12 @@ def best(blocks: Iterator[np.ndarray], k: int) -> Ranking:
 
 def best_of_one(scores: np.ndarray, k: int) -> np.ndarray:
     """The places of the `k` highest scores, as `best` would give them for a single row."""
-    k = min(k, len(scores))
-    places = np.flatnonzero(scores >= np.partition(scores[: max(k, _SAMPLE)], -k)[-k])
-    return places[np.argsort(-scores[places], kind="stable")[:k]]
+    if not (k := min(k, len(scores))):
+        return np.empty(0, np.int64)
+    sample = scores[: max(100 * k, _SAMPLE)].copy()
+    sample.partition(len(sample) - k)
+    (places,) = (scores >= sample[-k]).nonzero()
+    return places[(-scores[places]).argsort(kind="stable")[:k]]
 
 
 def _above(block: np.ndarray, floor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

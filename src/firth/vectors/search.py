@@ -1,15 +1,16 @@
 """Exact search on plain arrays. The matrix is read in blocks, and never copied or normalised whole."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal, get_args
 
 import numpy as np
 
 from firth.vectors.checks import require_choice
-from firth.vectors.ranking import Ranking, best, best_of_one, without
+from firth.vectors.ranking import Ranking, best, without
 
 Method = Literal["add", "mul"]
+METHODS = get_args(Method)
 
 _CELLS = 1 << 21  # of a block of scores, which then stays in the processor's cache
 _COPIED = 1 << 17  # cells of a block that must be copied, for each query that will read it
@@ -24,7 +25,8 @@ def row_norms(matrix: np.ndarray) -> np.ndarray:
         block = single(matrix[part])
         lengths = np.sqrt(np.einsum("ij,ij->i", block, block))
         extreme = ~((lengths > 1e-15) & (lengths < 1e15))  # their squares leave float32's range
-        lengths[extreme] = np.linalg.norm(block[extreme].astype(np.float64), axis=1)
+        if np.count_nonzero(extreme):
+            lengths[extreme] = np.linalg.norm(block[extreme].astype(np.float64), axis=1)
         norms[part] = lengths
     return norms
 
@@ -32,6 +34,9 @@ def row_norms(matrix: np.ndarray) -> np.ndarray:
 def unit(vectors: np.ndarray) -> np.ndarray:
     """Vectors scaled to length 1 along the last axis. Zeros stay zeros."""
     vectors = single(vectors)
+    if vectors.ndim == 1:
+        wide = vectors.astype(np.float64)
+        return (wide / (math.sqrt(wide.dot(wide)) or 1)).astype(np.float32)
     norms = np.sqrt(np.einsum("...i,...i", vectors, vectors, dtype=np.float64))
     return vectors / _divisors(single(norms))[..., None]
 
@@ -39,7 +44,8 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 def cosine(first: np.ndarray, second: np.ndarray) -> float:
     """The cosine of two vectors, without the fixed costs of a batch."""
     first, second = first.astype(np.float64), second.astype(np.float64)
-    return min(max(float(first @ second) / (math.sqrt((first @ first) * (second @ second)) or 1), -1.0), 1.0)
+    value = float(first.dot(second)) / (math.sqrt(first.dot(first) * second.dot(second)) or 1)
+    return min(max(value, -1.0), 1.0)
 
 
 def paired_cosines(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -86,13 +92,26 @@ def nearest(
     return rows, scores.clip(-1, 1)
 
 
-def nearest_to_row(matrix: np.ndarray, row: int, k: int, norms: np.ndarray) -> list[tuple[int, float]]:
-    """`nearest` for one row of a float32 matrix, which is left out, without the fixed costs of a batch."""
-    scores = matrix @ (matrix[row] / norms[row])
-    scores /= _divisors(norms)
-    rows = best_of_one(scores, k + 1)
-    pairs = zip(rows.tolist(), scores[rows].clip(-1, 1).tolist())
-    return [pair for pair in pairs if pair[0] != row][:k]
+def scan(
+    matrix: np.ndarray,
+    directions: Sequence[np.ndarray],
+    divisors: np.ndarray,
+    among: np.ndarray | None = None,
+) -> np.ndarray:
+    """(T, V): the cosines of a few unit vectors with each row, without the fixed costs of a batch.
+
+    `divisors` are the rows' lengths, with 1 for 0. `among` lists the rows to take, if not all.
+    """
+    count = len(matrix) if among is None else len(among)
+    scores = np.empty((len(directions), count), np.float32)
+    copied = among is not None or matrix.dtype != np.float32
+    cells = _COPIED if copied else _CELLS if len(directions) > 1 else matrix.size
+    for part in spans(count, cells // matrix.shape[1]):
+        block = _widened(matrix[part if among is None else among[part]])
+        for term, direction in enumerate(directions):  # quicker than one product with so few columns
+            np.matmul(block, direction, out=scores[term, part])
+    scores /= divisors[:count] if among is None else divisors[among]
+    return scores
 
 
 def nearest_cosmul(
@@ -119,7 +138,7 @@ def analogies(
     matrix: np.ndarray, terms: np.ndarray, k: int, method: Method = "add", **limits: Any
 ) -> Ranking:
     """Complete "a is to b as c is to ?" for (Q, 3, dim) terms. `limits` are those of `nearest`."""
-    require_choice("method", method, get_args(Method))
+    require_choice("method", method, METHODS)
     positive, negative = terms[:, 1:], terms[:, :1]
     if method == "mul":
         return nearest_cosmul(matrix, positive, negative, k, **limits)
@@ -135,6 +154,11 @@ def odd_one_out(vectors: np.ndarray) -> int:
 def single(values: np.ndarray) -> np.ndarray:
     """Values as float32, copied only where they are not."""
     return np.asarray(values, np.float32)
+
+
+def is_finite(values: np.ndarray) -> bool:
+    """Quicker than `all` on a few numbers, and as quick on many."""
+    return 0 not in np.isfinite(values).tobytes()
 
 
 def spans(count: int, size: int) -> Iterator[slice]:

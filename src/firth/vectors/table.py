@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, get_args
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self, get_args
 
 import numpy as np
 
@@ -13,14 +13,30 @@ from firth.files import StrPath, require_writable
 from firth.formats import Embeddings, NgramTable, compose, write
 from firth.formats.streams import first_not_finite
 from firth.vectors.checks import require_choice
-from firth.vectors.lexicon import Lexicon, is_key
-from firth.vectors.search import row_norms, single
+from firth.vectors.lexicon import KEY_TYPES, Lexicon, is_key
+from firth.vectors.search import is_finite, row_norms, single
 
 if TYPE_CHECKING:
     from firth.text import Key, Tokenizer
 
 Missing = Literal["error", "skip", "zero"]
-_POLICIES = get_args(Missing)
+POLICIES = get_args(Missing)
+
+_SINGLE = np.dtype(np.float32)
+_FEW = 12  # words that are quicker to look up one by one
+
+
+class Words(list):
+    """A list that refuses change, since sorting or shuffling it would part the words from their rows."""
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise ValueError("the words are read-only; change a copy, as in list(vectors.words)")
+
+    append = clear = extend = insert = pop = remove = reverse = sort = _refuse
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (self[:],)
 
 
 class Table:
@@ -60,19 +76,20 @@ class Table:
         self.stored = _read_only(matrix if matrix.dtype == np.float16 else single(matrix))
         self.counts = None if held.counts is None else _read_only(np.asarray(held.counts))
         self.ngrams = held.ngrams
+        self._sound = bytearray(len(matrix))  # marks the rows that a look-up has found to be finite
 
     def to_embeddings(self) -> Embeddings:
-        return Embeddings(self.words, self.stored, self.counts, self.tokenizer, self.ngrams)
+        return Embeddings(self.lexicon.words, self.stored, self.counts, self.tokenizer, self.ngrams)
 
     def save(self, path: StrPath, format: str | None = None, **options: Any) -> None:
         """Write the vectors in `format`, by default the one that the file's name suggests, else firth's."""
         require_writable(path, [self.source] if self.source else [])
         write(self.to_embeddings(), path, format, **options)
 
-    @property
+    @cached_property
     def words(self) -> Sequence[Key]:
         """The keys, in the order of the rows."""
-        return self.lexicon.words
+        return Words(self.lexicon.words)
 
     @property
     def tokenizer(self) -> Tokenizer | None:
@@ -91,11 +108,16 @@ class Table:
     def norms(self) -> np.ndarray:
         """Each row's length."""
         norms = row_norms(self.stored)
-        return _read_only(self._finite(norms[:, None], self.words)[:, 0])
+        return _read_only(self._finite(norms[:, None], self.lexicon.words)[:, 0])
+
+    @cached_property
+    def divisors(self) -> np.ndarray:
+        """`norms`, with 1 for a row of zeros."""
+        return self.norms if self.norms.all() else self.norms + (self.norms == 0)
 
     def _finite(self, rows: np.ndarray, words: Sequence[Key]) -> np.ndarray:
         """A firth file is not read when it is opened, so its rows are checked as they are used."""
-        if (bad := first_not_finite(rows)) is not None:
+        if not is_finite(rows) and (bad := first_not_finite(rows)) is not None:
             place = f"{self.source}: " if self.source else ""
             raise ValueError(f"{place}the vector of {words[bad]!r} holds NaN or infinity")
         return rows
@@ -104,17 +126,26 @@ class Table:
         return len(self.stored)
 
     def __iter__(self) -> Iterator[Key]:
-        return iter(self.words)
+        return iter(self.lexicon.words)
 
     def __contains__(self, word: object) -> bool:
         """Whether the word has a row. With subwords, other words have vectors too."""
-        return is_key(word) and self.lexicon.row(word) >= 0
+        if type(word) is str and word in self.lexicon.indexed:
+            return True
+        return isinstance(word, KEY_TYPES) and self.lexicon.row(word) >= 0
 
     def __getitem__(self, word: Key | Iterable[Key]) -> np.ndarray:
-        if is_key(word) and (row := self.lexicon.row(word)) >= 0:
-            vector = self.stored[row].astype(np.float32)
-            if np.count_nonzero(np.isfinite(vector)) == len(vector):  # far quicker than `all` on so few
+        if isinstance(word, KEY_TYPES):
+            row = self.lexicon.indexed.get(word)  # type: ignore[arg-type]
+            if row is not None and self._sound[row]:
+                return self.stored[row].astype(_SINGLE)
+            if (row := self.lexicon.row(word)) < 0 and self.ngrams is None:
+                raise self.lexicon.unknown(word)
+            if row >= 0 and is_finite(vector := self.stored[row].astype(_SINGLE)):
+                self._sound[row] = True
                 return vector
+        elif isinstance(word, list) and 0 < len(word) <= _FEW and all(map(is_key, word)):
+            return np.array([self[one] for one in word])
         vectors = self.find(as_list(word), "error")[0]
         return vectors if is_batch(word) else vectors[0]
 
@@ -146,10 +177,10 @@ class Table:
         self, words: Sequence[Key], missing: Missing = "zero"
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each word's vector (else zeros), its row (else −1), and whether it has a vector at all."""
-        require_choice("missing", missing, _POLICIES)
+        require_choice("missing", missing, POLICIES)
         rows = self.lexicon.rows(words)
         known = rows >= 0
-        if known.all():
+        if np.count_nonzero(known) == len(known):
             return self._finite(single(self.stored[rows]), words), rows, known
         vectors = np.zeros((len(words), self.dim), np.float32)
         vectors[known] = self.stored[rows[known]]
@@ -176,7 +207,7 @@ def require_vectors(*given: object) -> None:
 
 
 def is_batch(query: object) -> bool:
-    return isinstance(query, Iterable) and not isinstance(query, str | bytes)
+    return not isinstance(query, (str, bytes)) and isinstance(query, Iterable)
 
 
 def as_list(words: Any) -> list[Any]:

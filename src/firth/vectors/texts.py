@@ -4,23 +4,29 @@ from __future__ import annotations
 
 import itertools
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 
+from firth.text.tokenizer import Tokenizer
 from firth.vectors.checks import require_choice
+from firth.vectors.search import is_finite
 
 if TYPE_CHECKING:
-    from firth.text import Encoded, Key, Tokenizer
+    from firth.text import Encoded, Key
     from firth.vectors.table import Table
 
 Weights = Literal["mean", "sif"]
 Empty = Literal["warn", "error", "zero"]
 Split = Callable[[str], Iterable[str]]
 
+_WEIGHTS, _EMPTY = get_args(Weights), get_args(Empty)
 _BATCH = 1 << 17  # texts
+_HANDFUL, _SHORT = 8, 5000  # texts, and the length of each: these are quicker one by one
+_AS_TYPED, _WORD_BOUNDARIES = Tokenizer("tokens"), Tokenizer("words", lowercase=False)
 _FEW = 4096  # distinct words: so few rows are copied out, and more are read where they lie
 
 
@@ -47,15 +53,17 @@ def embed(
 ) -> np.ndarray:
     from firth.text.sources import plain_rows
 
-    require_choice("empty", empty, get_args(Empty))
+    require_choice("empty", empty, _EMPTY)
     if hasattr(texts, "columns") or isinstance(texts, bytes | Mapping) or not isinstance(texts, Iterable):
         raise ValueError(f"give a text, or a list or one column of texts, not a {type(texts).__name__}")
-    items = iter([texts]) if isinstance(texts, str) else plain_rows(texts)
-    parts = [
-        embed_batch(vectors, batch, weights, tokenizer, lowercase)
-        for batch in iter(lambda: list(itertools.islice(items, _BATCH)), [])
-    ] or [embed_batch(vectors, [], weights)]
-    _report_empty(np.concatenate([part.known for part in parts]), empty)
+    batches: Iterable[list[Any]] = [[texts] if isinstance(texts, str) else texts]  # type: ignore[list-item]
+    if not (isinstance(texts, str) or (isinstance(texts, list) and len(texts) <= _BATCH)):
+        items = plain_rows(texts)
+        batches = iter(lambda: list(itertools.islice(items, _BATCH)), [])
+    parts = [embed_batch(vectors, batch, weights, tokenizer, lowercase) for batch in batches]
+    parts = parts or [embed_batch(vectors, [], weights)]
+    if any(np.count_nonzero(part.known) < len(part.known) for part in parts):
+        _report_empty(np.concatenate([part.known for part in parts]), empty)
     matrix = parts[0].matrix if len(parts) == 1 else np.concatenate([part.matrix for part in parts])
     return matrix[0] if isinstance(texts, str) else matrix
 
@@ -68,23 +76,54 @@ def embed_batch(
     lowercase: bool | None = None,
 ) -> EmbeddedTexts:
     """The vectors of texts or token lists, with how many of their tokens are known."""
+    require_choice("weights", weights, _WEIGHTS)
+    reading = _reading(vectors, tokenizer, lowercase)
+    bare = vectors.tokenizer is None and tokenizer is None
+    mend = (bare or reading.kind == "tokens") and any(isinstance(text, str) for text in texts)
+    if 0 < len(texts) <= _HANDFUL and all(map(_is_short, texts)):
+        bags = [reading(text) if isinstance(text, str) else reading.join(text) for text in texts]
+        if mend:
+            bags = [[key for piece in bag for key in _mended(piece, vectors, bare)] for bag in bags]
+        if few := _embed_few(vectors, bags, weights):
+            return few
+
     from firth.text import encode
     from firth.vectors.pooling import bag_means, sif_weights
 
-    require_choice("weights", weights, get_args(Weights))
-    reading = _reading(vectors, tokenizer, lowercase)
     encoded = encode(texts, reading)
-    bare = vectors.tokenizer is None and tokenizer is None
-    if (bare or reading.kind == "tokens") and any(isinstance(text, str) for text in texts):
-        encoded = _respell(encoded, vectors, split_unknown=bare)
+    if mend:
+        encoded = _respell(encoded, vectors, bare)
     table, places, rows = _rows_of(vectors, encoded.words)
     scales = sif_weights(rows, vectors.counts, len(vectors)) if weights == "sif" else None
     try:
         matrix, known = bag_means(table, places.astype(np.int32).take(encoded.ids), encoded.offsets, scales)
     except FloatingPointError:
         vectors.find(encoded.words)  # names the damaged row, if there is one
-        raise ValueError("the sum of a text's vectors is too large for float32") from None
+        raise ValueError("the mean of a text's vectors is too large for float32") from None
     return EmbeddedTexts(matrix, known, np.diff(encoded.offsets))
+
+
+def _is_short(text: Any) -> bool:
+    if type(text) is list:
+        return len(text) <= _SHORT and set(map(type, text)) <= {str, int}
+    return isinstance(text, str) and len(text) <= _SHORT
+
+
+def _embed_few(vectors: Table, bags: list[list[Any]], weights: Weights) -> EmbeddedTexts | None:
+    """Without the fixed costs of a batch. None where a word needs its n-grams, or a row is damaged."""
+    from firth.vectors.pooling import bag_mean, sif_weights
+
+    matrix, known = np.zeros((len(bags), vectors.dim), np.float32), np.zeros(len(bags), np.int64)
+    for place, bag in enumerate(bags):
+        tally = Counter(sorted(map(vectors.lexicon.row, bag)))
+        unknown = tally.pop(-1, 0)
+        if unknown and vectors.ngrams:
+            return None
+        if tally:
+            rows, repeats = np.array(list(tally)), np.array(list(tally.values()))
+            scales = sif_weights(rows, vectors.counts, len(vectors)) if weights == "sif" else None
+            matrix[place], known[place] = bag_mean(vectors.stored, rows, repeats, scales), len(bag) - unknown
+    return EmbeddedTexts(matrix, known, np.array(list(map(len, bags)))) if is_finite(matrix) else None
 
 
 def describe_empty(count: int, total: int, first: Iterable[int], unit: str) -> str:
@@ -94,7 +133,7 @@ def describe_empty(count: int, total: int, first: Iterable[int], unit: str) -> s
 
 def _report_empty(known: np.ndarray, empty: Empty) -> None:
     rows = np.flatnonzero(known == 0).tolist()
-    if not rows or empty == "zero":
+    if empty == "zero":
         return
     message = describe_empty(len(rows), len(known), rows, "at position")
     if empty == "error":
@@ -106,9 +145,7 @@ def _report_empty(known: np.ndarray, empty: Empty) -> None:
 
 def _reading(vectors: Table, function: Split | None, lowercase: bool | None) -> Tokenizer:
     """The model's tokeniser, with whatever the caller replaces."""
-    from firth.text import Tokenizer
-
-    own = vectors.tokenizer or Tokenizer("tokens")
+    own = vectors.tokenizer or _AS_TYPED
     if function is not None and not callable(function):
         raise ValueError(f"tokenizer must be a function from a text to its tokens, not {function!r}")
     if isinstance(function, Tokenizer):
@@ -120,20 +157,23 @@ def _reading(vectors: Table, function: Split | None, lowercase: bool | None) -> 
     return replace(own, kind="spaces" if own.kind == "tokens" else own.kind, lowercase=lowercase)
 
 
+def _mended(piece: Key, vectors: Table, split_unknown: bool) -> Sequence[Key]:
+    """The keys in a piece between spaces: `7` may be an integer, and `man.` holds a word."""
+    if not isinstance(piece, str) or (piece.isascii() and piece.isalpha()) or piece in vectors:
+        return [piece]
+    key = vectors.lexicon.typed(piece)
+    return _WORD_BOUNDARIES.split(piece) if split_unknown and key is piece else [key]
+
+
 def _respell(encoded: Encoded, vectors: Table, split_unknown: bool) -> Encoded:
-    """Mend the pieces between spaces that are not keys: `7` may be an integer, and `man.` holds a word."""
-    from firth.text import Tokenizer
+    """`_mended`, for each distinct piece."""
     from firth.text.ragged import Ragged, offsets_of
 
-    words, split = list(encoded.words), Tokenizer("words", lowercase=False).split
-    parts: dict[int, list[Key]] = {}
-    for place in np.flatnonzero(vectors.lexicon.rows(words) < 0).tolist():
-        if isinstance(piece := words[place], str) and not (piece.isascii() and piece.isalpha()):
-            words[place] = key = vectors.lexicon.typed(piece)
-            if split_unknown and key is piece and (found := split(piece)) != [piece]:
-                parts[place] = [*found]
-    if not parts:
-        return replace(encoded, words=words)
+    words = encoded.words
+    unknown = np.flatnonzero(vectors.lexicon.rows(words) < 0).tolist()
+    mended = ((place, _mended(words[place], vectors, split_unknown)) for place in unknown)
+    if not (parts := {place: keys for place, keys in mended if keys != [words[place]]}):
+        return encoded
     lengths = np.array([len(parts[place]) if place in parts else 1 for place in range(len(words))], np.int32)
     spelt = [token for place, word in enumerate(words) for token in parts.get(place, [word])]
     tokens = Ragged(np.arange(len(spelt), dtype=np.int32), lengths).take(encoded.ids)
