@@ -16,7 +16,7 @@ def test_pca_keeps_the_distances_of_a_plane(count):
     np.testing.assert_allclose(pdist(projection.pca(vectors)), pdist(unit(vectors)), atol=1e-5)
 
 
-@pytest.mark.parametrize("each", [4, 25])
+@pytest.mark.parametrize("each", [4, 25, 100])
 def test_tsne_keeps_clusters_together(each):
     labels = np.arange(10).repeat(each)
     vectors = np.eye(30)[labels] + np.random.default_rng(0).normal(0, 0.08, (len(labels), 30))
@@ -34,3 +34,8 @@ def test_any_rows_give_finite_points(vectors):
     for points in projection.tsne(vectors), projection.onto(vectors, vectors[0], vectors[-1]):
         assert points.shape == (len(vectors), 2)
         assert np.isfinite(points).all()
+
+
+@pytest.mark.parametrize("vectors", [np.ones((40, 30)), np.eye(30).repeat(30, axis=0), np.eye(40, 30)])
+def test_equal_and_empty_rows_give_finite_points(vectors):
+    assert np.isfinite(projection.tsne(vectors)).all()

@@ -1,17 +1,31 @@
 """Vectors as points on a page."""
 
 import threading
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
+from firth.vectors.ranking import best
 from firth.vectors.search import unit
 
-MOST_POINTS = 2000  # t-SNE takes time and memory in the square of this
+MOST_POINTS = 2000  # finding their neighbours takes time and memory in the square of this
 
-_STEPS, _EXAGGERATED_STEPS = 200, 50
-_PERPLEXITY = 20
+_STEPS, _EXAGGERATED_STEPS = 100, 25
+_NEIGHBOURS, _PERPLEXITY = 20, 8  # only so many points attract each one
+_REPELLING = 140  # about so many points repel the others in one step; they take turns
+_AXES = 16  # of the sketch that gives the start
 _LIMITING = threading.Lock()  # limits that overlap in time would restore the wrong number of threads
+
+
+class _Edges(NamedTuple):
+    """Point i is drawn to the `degrees[i]` points of `ends` from `starts[i]` on. The weights sum to 1."""
+
+    starts: np.ndarray
+    degrees: np.ndarray
+    ends: np.ndarray
+    weights: np.ndarray
 
 
 def pca(vectors: np.ndarray) -> np.ndarray:
@@ -33,71 +47,103 @@ def onto(vectors: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarr
 
 
 def tsne(vectors: np.ndarray) -> np.ndarray:
-    """(N, 2): exact t-SNE on cosines (van der Maaten and Hinton 2008). It starts from PCA, with no seed."""
+    """(N, 2): t-SNE on cosines (van der Maaten and Hinton 2008). The same vectors give the same map."""
     # Its products are small and many, so on a busy machine threads spend their time waiting for each other.
-    with _LIMITING, threadpool_limits(1, "blas"):
-        return _descend(pca(vectors), vectors)
+    with _LIMITING, _blas().limit(limits=1):
+        directions = unit(vectors)
+        start = pca(_sketch(directions))
+        return start if len(start) < 5 or not start.any() else _descend(start, _affinities(directions))
 
 
-def _descend(start: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    if len(start) < 5 or not start.any():
-        return start
-    affinities = _affinities(unit(vectors))
-    points = (1e-2 * start / start[:, 0].std()).astype(np.float32)
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+def _sketch(directions: np.ndarray) -> np.ndarray:
+    """The directions on a few axes that hold most of their differences, since PCA of all would be slow."""
+    if min(directions.shape) <= _AXES:
+        return directions
+    centred = directions - directions.mean(axis=0)
+    axes = np.random.default_rng(0).standard_normal((centred.shape[1], _AXES), np.float32)
+    for _ in range(2):
+        axes = np.linalg.qr(centred.T @ (centred @ axes)).Q
+    return centred @ axes
+
+
+def _descend(start: np.ndarray, edges: _Edges) -> np.ndarray:
+    points = np.ascontiguousarray(1e-2 * start / start[:, 0].std(), np.float32)
     velocity, gains = np.zeros_like(points), np.ones_like(points)
+    turns = max(len(points) // _REPELLING, 1)
     for step in range(_STEPS):
-        early = step < _EXAGGERATED_STEPS
-        gradient = _gradient(points, affinities, exaggeration=4 if early else 1)
-        gains = np.where(gradient * velocity < 0, gains + 0.2, gains * 0.8).clip(0.01)
-        velocity = (0.5 if early else 0.8) * velocity - len(points) / 4 * gains * gradient
+        exaggeration, momentum = (4, 0.5) if step < _EXAGGERATED_STEPS else (1, 0.8)
+        # Of the Kullback-Leibler divergence, without its factor of 4.
+        gradient = exaggeration * _attraction(points, edges) - _repulsion(points, step % turns, turns)
+        gains = np.maximum(np.where(gradient * velocity < 0, gains + 0.2, gains * 0.8), 0.01)
+        velocity = momentum * velocity - len(points) / 4 * gains * gradient
         points += velocity
     return points - points.mean(axis=0)
 
 
 def regions(points: np.ndarray, count: int) -> np.ndarray:
     """Each point's region, by k-means from points far apart. Importing SciPy's takes longer than a map."""
-
-    def distances(centres: np.ndarray) -> np.ndarray:
-        return np.linalg.norm(points[:, None] - centres, axis=2)
-
-    centres = points[:1]
+    places = points[:, 0] + 1j * points[:, 1]
+    centres = places[:1]
     for _ in range(count - 1):
-        centres = np.vstack([centres, points[distances(centres).min(axis=1).argmax()]])
+        centres = np.append(centres, places[abs(places - centres[:, None]).min(axis=0).argmax()])
     for _ in range(10):
-        nearest = distances(centres).argmin(axis=1)
-        centres = np.array([points[nearest == region].mean(axis=0) for region in set(nearest.tolist())])
-    return distances(centres).argmin(axis=1)
+        nearest = abs(places - centres[:, None]).argmin(axis=0)
+        centres = np.array([places[nearest == region].mean() for region in np.unique(nearest)])
+    return abs(places - centres[:, None]).argmin(axis=0)
 
 
-def _affinities(directions: np.ndarray) -> np.ndarray:
-    """(N, N), summing to 1: how likely each point is to pick each other as its neighbour."""
+def _affinities(directions: np.ndarray) -> _Edges:
+    """How likely each point is to pick each other as its neighbour, or to be picked by it."""
     count = len(directions)
-    gaps = 1 - directions @ directions.T
-    np.fill_diagonal(gaps, 1e6)
-    gaps -= gaps.min(axis=1, keepdims=True)
-    wanted = np.log(min(_PERPLEXITY, count / 5))
-    log_sharpness = np.full((count, 1), 3, np.float32)
-    for stride in 4 / 2 ** np.arange(12):  # a bisection, until each row has the entropy that is wanted
-        exponents = np.minimum(gaps * np.exp(log_sharpness), 40)
+    cosines = directions @ directions.T
+    np.fill_diagonal(cosines, -2)
+    near, closeness = best(iter([cosines]), min(_NEIGHBOURS, count - 1))
+    chances = _chances(closeness, min(_PERPLEXITY, count / 5))
+    own = np.arange(count)[:, None]
+    pairs, places = np.unique([own * count + near, near * count + own], return_inverse=True)
+    weights = np.bincount(places.ravel(), np.tile(chances.ravel(), 2)) / (2 * count)
+    degrees = np.bincount(pairs // count)
+    return _Edges(degrees.cumsum() - degrees, degrees, pairs % count, weights.astype(np.float32))
+
+
+def _chances(cosines: np.ndarray, perplexity: float) -> np.ndarray:
+    """A softmax of each row, whose sharpness is found by bisection so that it has that perplexity."""
+    gaps = cosines.max(axis=1, keepdims=True) - cosines
+    log_sharpness = np.full((len(gaps), 1), 3, np.float32)
+    for stride in 4 / 2 ** np.arange(10):
+        exponents = np.minimum(gaps * np.exp(log_sharpness), 20)
         weights = np.exp(-exponents)
         total = weights.sum(axis=1, keepdims=True)
         entropy = np.log(total) + (weights * exponents).sum(axis=1, keepdims=True) / total
-        log_sharpness += np.where(entropy > wanted, stride, -stride)
-    weights /= total
-    return (weights + weights.T) / (2 * count)
+        log_sharpness += np.where(entropy > np.log(perplexity), stride, -stride)
+    return weights / total
 
 
-def _gradient(points: np.ndarray, affinities: np.ndarray, exaggeration: float) -> np.ndarray:
-    """Of the Kullback-Leibler divergence, without its factor of 4."""
-    squares, ones = (points**2).sum(axis=1), np.ones(len(points), np.float32)
+def _attraction(points: np.ndarray, edges: _Edges) -> np.ndarray:
+    places = points.view(np.complex64)[:, 0]  # so that one gather moves both coordinates
+    gaps = places.repeat(edges.degrees) - places.take(edges.ends)
+    gaps *= edges.weights / (1 + gaps.real**2 + gaps.imag**2)
+    return np.add.reduceat(gaps, edges.starts).view(np.float32).reshape(-1, 2)
+
+
+def _repulsion(points: np.ndarray, turn: int, turns: int) -> np.ndarray:
+    """As the points whose turn it is would exert it, if they stood for all."""
+    x, y = points.T
+    squares, ones, chosen = x * x + y * y, np.ones_like(x), slice(turn, None, turns)
+    terms = np.array([x, y, ones, squares])
     # 1 + |p − q|² for all pairs, as one product.
-    kernel = np.column_stack([points, squares + 1, ones]) @ np.column_stack([-2 * points, ones, squares]).T
+    kernel = np.array([-2 * x, -2 * y, squares + 1, ones])[:, chosen].T @ terms
     np.reciprocal(kernel, out=kernel)
-    np.fill_diagonal(kernel, 0)
-    forces = kernel * (-1 / (exaggeration * kernel.sum()))
-    forces += affinities
-    forces *= kernel
-    return exaggeration * ((forces @ ones)[:, None] * points - forces @ points)
+    np.fill_diagonal(kernel[:, chosen], 0)
+    total = kernel.dot(ones).sum()
+    kernel *= kernel
+    sums = (np.ascontiguousarray(terms[:3, chosen]) @ kernel).T / total
+    return sums[:, 2:] * points - sums[:, :2]
 
 
 def _two_columns(points: np.ndarray) -> np.ndarray:

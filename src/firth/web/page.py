@@ -42,10 +42,11 @@ def page(name: str, data: Any) -> str:
 
 def to_json(value: Any) -> str:
     """JSON in ASCII, which can stand inside a script element."""
-    return json.dumps(value, default=_plain, separators=(",", ":"), allow_nan=False).replace("<", r"\u003c")
+    return json.dumps(value, default=plain, separators=(",", ":"), allow_nan=False).replace("<", r"\u003c")
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """A dataclass or an array as what JSON can hold."""
     if dataclasses.is_dataclass(value):
         return vars(value)
     array = np.asarray(value)

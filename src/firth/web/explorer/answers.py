@@ -9,6 +9,7 @@ from firth.settings import Range
 from firth.text import Key, Tokenizer
 from firth.vectors import Vectors, clusters, projection, search
 from firth.vectors.texts import embed_batch
+from firth.web.page import plain
 
 Record = dict[str, Any]
 Top = Annotated[int, Range(0)]  # how many of the most frequent words to search; 0 is all
@@ -23,7 +24,7 @@ def entry(vectors: Vectors, word: Key, **more: Any) -> Record:
     row = vectors.lexicon.row(word)
     if row < 0:
         return {"word": str(word), "rank": None, "count": None, **more}
-    count = None if vectors.counts is None else vectors.counts[row]
+    count = None if vectors.counts is None else vectors.counts.item(row)
     return {"word": str(vectors.words[row]), "rank": row + 1, "count": count, **more}
 
 
@@ -55,8 +56,8 @@ def frequent(vectors: Vectors, count: Annotated[int, Range(1, 1000)] = 300) -> l
 def _points(vectors: Vectors, words: list[Key], groups: int = _COLOURS) -> list[Record]:
     """Words on a map, whose regions are numbered as groups."""
     places = projection.tsne(vectors[words])
-    regions = projection.regions(places, groups)
-    return [entry(vectors, word, at=at, group=group) for word, at, group in zip(words, places, regions)]
+    marks = zip(words, plain(places), plain(projection.regions(places, groups)))
+    return [entry(vectors, word, at=at, group=group) for word, at, group in marks]
 
 
 def analogy(vectors: Vectors, a: str, b: str, c: str, k: Annotated[int, Range(1, 50)] = 8) -> Record:
