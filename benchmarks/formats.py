@@ -12,8 +12,13 @@ from benchmarks.harness import print_table, race
 from firth import formats
 
 
-def main(words: int = 400_000, dim: int = 300, rounds: int = 1, folder: Path | None = None) -> None:
-    """Time both on random vectors. `folder` holds the files meanwhile, about 3.7 GB at the default size."""
+def main(
+    words: int = 400_000, dim: int = 300, rounds: int = 1, folder: Path | None = None, text: bool = True
+) -> None:
+    """Time both on random vectors. `folder` holds the files meanwhile, about 4.2 GB at the default size.
+
+    --no-text leaves out the text format, on which Gensim spends minutes.
+    """
     keys = [f"word{row}" for row in range(words)]
     matrix = np.random.default_rng(0).standard_normal((words, dim), np.float32) / 3
     theirs = KeyedVectors(dim)
@@ -21,7 +26,8 @@ def main(words: int = 400_000, dim: int = 300, rounds: int = 1, folder: Path | N
     word = keys[-1]
 
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        native, text, binary, output = (Path(scratch, name) for name in ("firth", "text", "binary", "output"))
+        native, lines, binary, saved, output = (Path(scratch, name) for name in "abcde")
+        theirs.save(str(saved))
         formats.write(formats.Embeddings(keys, matrix), native)
         ours = firth.load(native)
 
@@ -33,15 +39,20 @@ def main(words: int = 400_000, dim: int = 300, rounds: int = 1, folder: Path | N
             "save text": (
                 5,
                 lambda: ours.save(output, format="word2vec-text"),
-                lambda: theirs.save_word2vec_format(text),
+                lambda: theirs.save_word2vec_format(lines),
             ),
             "save binary": (
                 None,
                 lambda: ours.save(output, format="word2vec-binary"),
                 lambda: theirs.save_word2vec_format(binary, binary=True),
             ),
-            "load text": (15, lambda: firth.load(text)[word].copy(), lambda: gensim_lookup(text)),
+            "load text": (15, lambda: firth.load(lines)[word].copy(), lambda: gensim_lookup(lines)),
             "load binary": (5, lambda: firth.load(binary)[word].copy(), lambda: gensim_lookup(binary)),
+            "load Gensim's own save": (
+                None,
+                lambda: firth.load(saved)[word].copy(),
+                lambda: KeyedVectors.load(str(saved))[word].copy(),
+            ),
             "open a firth file, beside load binary": (
                 30,
                 lambda: firth.load(native)[word].copy(),
@@ -50,6 +61,8 @@ def main(words: int = 400_000, dim: int = 300, rounds: int = 1, folder: Path | N
         }
         rows = []
         for name, (target, our_job, their_job) in jobs.items():
+            if name.endswith("text") and not text:
+                continue
             output.unlink(missing_ok=True)
             us, them = race({"firth": our_job, "Gensim": their_job}, rounds).values()
             if not np.array_equal(us.result, them.result):

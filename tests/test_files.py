@@ -1,9 +1,12 @@
+import errno
 import os
 import subprocess
 import sys
+import threading
 
 import pytest
 
+from firth import files
 from firth.files import replacing, require_writable
 
 
@@ -66,3 +69,25 @@ def test_the_draft_of_a_private_file_is_private(tmp_path):
     (tmp_path / "model").touch(0o600)
     with replacing(tmp_path / "model") as file:
         assert os.fstat(file.fileno()).st_mode & 0o777 == 0o600
+
+
+def test_a_sync_that_fails_on_the_way_fails_the_write(tmp_path, monkeypatch):
+    failed = threading.Event()
+
+    def sync(_):
+        if not failed.is_set():
+            failed.set()
+            raise OSError(errno.EIO, "Input/output error")
+
+    monkeypatch.setattr(os, "fsync", sync)
+    monkeypatch.setattr(files, "_SYNC_BYTES", 0)
+    with pytest.raises(OSError, match="cannot write: Input"), replacing(tmp_path / "model") as file:
+        file.write(bytes(10**6))
+        failed.wait(60)
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_file_can_be_saved_as_python_exits(tmp_path):
+    program = "import atexit, firth; atexit.register(firth.Vectors(['a'], [[1.0]]).save, 'm')"
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+    assert (tmp_path / "m").exists()

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from firth.errors import FormatError
 from firth.files import StrPath
 
 _SIGNATURES = {
@@ -30,7 +31,7 @@ def plain_suffix(path: StrPath) -> str:
 
 @contextmanager
 def decompressing(stream: io.BufferedReader, name: StrPath) -> Iterator[BinaryIO]:
-    """What `stream` holds, which is `stream` itself unless it is compressed. Damage is a ValueError."""
+    """What `stream` holds, which is `stream` itself unless it is compressed. Damage is a FormatError."""
     start = stream.peek(10)
     kind = next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, start)), None)
     if kind is None:
@@ -40,9 +41,9 @@ def decompressing(stream: io.BufferedReader, name: StrPath) -> Iterator[BinaryIO
         with _open(kind, stream, "rb") as plain:
             yield plain
     except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
-        if getattr(error, "errno", None) or isinstance(error, ValueError):  # the disk's, or the reader's own
+        if getattr(error, "errno", None) or isinstance(error, FormatError):  # the disk's, or the reader's
             raise
-        raise ValueError(f"{name}: the compressed data is damaged or cut short ({error})") from None
+        raise FormatError(f"{name}: the compressed data is damaged or cut short ({error})") from None
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import glob
 import os
 import secrets
 import shutil
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import BinaryIO
 StrPath = str | os.PathLike[str]
 
 _CLOCK_SLACK = 10  # seconds by which the clock of files may lag that of processes
+_SYNC_BYTES = 1 << 24
 
 
 @contextmanager
@@ -27,8 +29,9 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
         with draft.open("xb") as stream:
             if target.exists():
                 shutil.copymode(target, draft)
-            yield stream
-            stream.flush()
+            with _syncing(stream.fileno()):
+                yield stream
+                stream.flush()
             os.fsync(stream.fileno())
         draft.replace(target.resolve())
 
@@ -41,6 +44,34 @@ def require_writable(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
     if not target.exists() or target.is_file() or target.is_dir():
         with _draft(target) as draft:
             draft.touch(exist_ok=False)
+
+
+@contextmanager
+def _syncing(descriptor: int) -> Iterator[None]:
+    """Send a large file to the disk while it is being made, so that the last sync has little to wait for."""
+    written, failures = threading.Event(), []
+
+    def follow() -> None:
+        synced = 0
+        try:
+            while not written.wait(0.02):
+                if (size := os.fstat(descriptor).st_size) > synced + _SYNC_BYTES:
+                    os.fsync(descriptor)
+                    synced = size
+        except OSError as error:  # the system reports a failed write to one sync alone
+            failures.append(error)
+
+    helper = threading.Thread(target=follow, daemon=True)
+    with suppress(RuntimeError):  # no thread starts while Python exits, which is when some programs save
+        helper.start()
+    try:
+        yield
+    finally:
+        written.set()
+        if helper.is_alive():
+            helper.join()
+    if failures:
+        raise failures[0]
 
 
 @contextmanager

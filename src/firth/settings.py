@@ -16,6 +16,14 @@ from firth import machine
 MAX_DIM = 65_536
 MAX_NGRAM = 256  # characters
 
+# Chosen by measurement; docs/training.md has the method.
+_RATES = {
+    ("skipgram", "negative"): 0.06,
+    ("cbow", "negative"): 0.15,
+    ("skipgram", "hierarchical"): 0.05,
+    ("cbow", "hierarchical"): 0.12,
+}
+
 
 @dataclass(frozen=True)
 class Range:
@@ -248,6 +256,11 @@ class Settings(TextSettings):
     def negatives(self) -> int:
         """The negatives that each prediction really gets."""
         return self.negative if self.objective.endswith("negative") else 0
+
+    @property
+    def usual_rate(self) -> float:
+        """The default learning rate, for any objective but full softmax."""
+        return _RATES[self.architecture, "hierarchical" if self.hierarchical else "negative"]
 
     def to_json(self) -> dict[str, Any]:
         """What a file keeps: not the threads, which belong to the machine, and no function."""

@@ -115,6 +115,7 @@ def int32(*values):
         ({"tree.parents": int32(3, 2, 1, 0, 3, 1, 2, 0, -1)}, "cycle"),
         ({"tree.turns": np.full(9, 2, np.uint8)}, "neither 0 nor 1"),
         ({"network": '{"settings": {"dim": 400}, "history": [], "state": {}}'}, "settings disagree"),
+        ({"network": '{"settings": {"window": "5"}, "history": [], "state": {}}'}, "window must be"),
         ({"network": "[" * 100_000}, "damaged"),
         ({"keys.lines": None, "keys.json": np.frombuffer(b"[1,2,3,4,[5]]", np.uint8)}, "not strings"),
     ],

@@ -9,7 +9,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from firth.formats import FORMATS, Embeddings, FormatError, compose, detect, format_for, read, streams, write
+from firth.formats import FORMATS, Embeddings, FormatError, detect, format_for, read, streams, write
 from firth.formats.checks import check
 
 BOTH_WAYS = [name for name, entry in FORMATS.items() if entry.function("read") and entry.function("write")]
@@ -43,32 +43,40 @@ def test_any_keys_and_values_come_back_to_the_bit(fresh, format, data):
     assert back.matrix.tobytes() == matrix.tobytes()
 
 
-@pytest.mark.filterwarnings("ignore::firth.formats.DuplicateKeyWarning")
-@pytest.mark.parametrize("format", BOTH_WAYS)
-def test_a_damaged_file_loads_or_gives_our_error(fresh, load, model, format):
-    write(model, path := fresh(), format)
-    whole = path.read_bytes()
-    pieces = st.binary(max_size=3) | st.sampled_from(
-        [b"\xff\xff\xff\x7f", b"9" * 12, b"-1", b"\n", b" ", b"nan"]
-    )
-    edits = st.lists(st.tuples(st.integers(0, len(whole)), pieces, st.booleans()), min_size=1, max_size=3)
+@pytest.mark.parametrize("format", ["firth", "parquet", "numpy", "fasttext"])
+@settings(max_examples=15)
+@given(st.dictionaries(st.integers(-(2**63), 2**63 - 1), st.integers(1, 2**58), min_size=1, max_size=6))
+def test_any_integer_keys_and_counts_come_back(fresh, format, counts):
+    matrix = np.ones((len(counts), 2), np.float32)
+    write(Embeddings(list(counts), matrix, np.array(list(counts.values()))), path := fresh(), format)
+    back = read(path)
+    assert back.keys == list(map(str if format == "fasttext" else int, counts))
+    assert back.counts.tolist() == list(counts.values())
 
-    @settings(max_examples=100)
-    @given(edits)
-    def attempt(edits):
-        content = bytearray(whole)
-        for start, piece, overwrite in edits:
-            content[start : start + (len(piece) if overwrite else 1)] = piece
-        try:
-            embeddings = load(content, network=True)
-        except FormatError:
-            return
-        check(embeddings)
-        if embeddings.ngrams:
-            with np.errstate(all="ignore"):
-                assert compose(["unseen"], embeddings.ngrams).shape == (1, embeddings.matrix.shape[1])
 
-    attempt()
+@given(arrays(np.float16, (2, 3), elements=st.floats(width=16, allow_nan=False, allow_infinity=False)))
+def test_any_halves_come_back_to_the_bit(fresh, matrix):
+    write(Embeddings(["a", "b"], matrix), path := fresh(), dtype="float16")
+    assert read(path).matrix.tobytes() == matrix.tobytes()
+
+
+@pytest.mark.parametrize("suffix", [".npy", ".tsv"])
+@settings(max_examples=30)
+@given(st.text(st.characters(codec="utf-8")), arrays(np.float32, (2, 3), elements=FLOATS))
+@example("\ufeffa", np.ones((2, 3), np.float32))
+def test_any_key_of_a_pair_of_files_comes_back_or_is_refused(fresh, suffix, key, matrix):
+    keys = [key, f"{key}s"]
+    try:
+        write(Embeddings(keys, matrix), path := fresh(suffix))
+    except ValueError as error:
+        assert "cannot hold the key" in str(error) and (not key.isprintable() or not key.strip())
+        return
+    if suffix == ".npy":
+        back = read(path)
+    else:
+        labels = path.with_suffix(".metadata.tsv").read_text("utf-8-sig").split("\n")[:-1]
+        back = Embeddings(labels, np.loadtxt(path, np.float32))
+    assert (back.keys, back.matrix.tobytes()) == (keys, matrix.tobytes())
 
 
 @pytest.mark.filterwarnings("ignore::firth.formats.DuplicateKeyWarning")

@@ -20,7 +20,7 @@ def test_a_vector_is_the_mean_of_its_rows_with_zeros_for_absent_buckets(words, l
     full[ids] = rng.standard_normal((len(ids), 3))
     own_rows = rng.standard_normal((len(words), 3), np.float32) if own else None
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(subwords, "_WORDS", 4)
+        patch.setattr(subwords, "_HASHES", 60)
         patch.setattr(subwords, "_CELLS", 40)
         result = compose(words, NgramTable(3, 5, buckets, ids, full[ids]), own_rows)
     assert result.shape == (len(words), 3)

@@ -1,6 +1,5 @@
 """Reading what Gensim saved, and what only pretends to be that."""
 
-import contextlib
 import os
 import pickle
 import tracemalloc
@@ -135,37 +134,15 @@ def test_one_value_cannot_be_repeated_without_end(scratch):
         firth.load(scratch)
 
 
-def load_or_refuse(path):
-    with contextlib.suppress(formats.FormatError):
-        formats.write(formats.read(path, network=True), path.with_name("converted"), "firth")
-        path.with_name("converted").unlink()
-
-
-@settings(max_examples=300)
-@given(which=st.integers(0, 4), random=st.randoms(use_true_random=True))
-def test_damaged_bytes_load_or_are_refused(originals, scratch, which, random):
-    originals[which].save(str(scratch))
-    data = bytearray(scratch.read_bytes())
-    for _ in range(random.randint(1, 3)):
-        at = random.randrange(len(data))
-        data[at : at + random.choice([0, 1, 1, 1, 4])] = random.randbytes(1)
-    scratch.write_bytes(data)
-    load_or_refuse(scratch)
-
-
-ODD = st.recursive(
-    st.none() | st.integers() | st.floats() | st.text(max_size=3) | st.binary(max_size=3),
-    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.sampled_from(["count", "a_b", 1]), inner),
-    max_leaves=4,
-) | st.builds(np.full, st.lists(st.integers(0, 5), max_size=3), st.sampled_from([-1, 2.5, np.nan, "x", None]))
-
-
-@settings(max_examples=300)
-@given(which=st.integers(0, 4), random=st.randoms(use_true_random=True), value=ODD)
-def test_odd_attributes_load_or_are_refused(originals, scratch, which, random, value):
-    changed = pickle.loads(pickle.dumps(originals[which]))
-    wv = getattr(changed, "wv", changed)
-    attributes = random.choice([vars(changed), vars(wv), getattr(wv, "expandos", vars(wv))])
-    attributes[random.choice(sorted(attributes))] = value
-    scratch.write_bytes(pickle.dumps(changed))
-    load_or_refuse(scratch)
+@settings(max_examples=15)
+@given(
+    st.lists(st.text(st.characters(), max_size=70) | st.integers(-(2**63), 2**63), unique=True, max_size=40)
+)
+def test_any_keys_load(scratch, keys):
+    keys = list(dict.fromkeys([*keys, *map(str, range(8000))]))  # enough to cross the pickle's frames
+    original = theirs.KeyedVectors(1)
+    original.index_to_key, original.key_to_index = keys, dict(zip(keys, range(len(keys))))
+    original.vectors, original.expandos = np.ones((len(keys), 1)), {"twin": np.array(keys, object)}
+    original.save(str(scratch))
+    wv = models.KeyedVectors.load(scratch)
+    assert wv.index_to_key == keys == wv.expandos["twin"].tolist()

@@ -3,7 +3,10 @@
 import numpy as np
 
 from firth.formats.records import Embeddings, Network, NgramTable, Tree
-from firth.settings import MAX_DIM, MAX_NGRAM
+from firth.formats.streams import first_not_finite, row_blocks
+from firth.settings import MAX_DIM, MAX_NGRAM, Settings
+
+_MAX_DEPTH = 1024  # of a tree. Huffman's is under 100 deep, whatever the counts
 
 
 def check(embeddings: Embeddings) -> None:
@@ -21,6 +24,16 @@ def check(embeddings: Embeddings) -> None:
         _check_ngrams(embeddings.ngrams, dim)
     if embeddings.network is not None:
         _check_network(embeddings.network, size, dim)
+
+
+def require_finite(embeddings: Embeddings, what: str) -> None:
+    """Read every table, as opening a firth file does not. Training would blame NaN on its learning rate."""
+    network, ngrams = embeddings.network, embeddings.ngrams
+    tables = [embeddings.matrix, ngrams.matrix if ngrams else None]
+    tables += [network.inputs, network.outputs, network.nodes] if network else []
+    for table in {id(table): table for table in tables if table is not None}.values():
+        finite = all(first_not_finite(block) is None for _, block in row_blocks(table))
+        _require(finite, f"the tables of {what} hold NaN or infinity")
 
 
 def _check_ngrams(ngrams: NgramTable, dim: int) -> None:
@@ -42,6 +55,7 @@ def _check_network(network: Network, size: int, dim: int) -> None:
     records = [network.settings, network.state, *network.history]
     _require(all(isinstance(record, dict) for record in records), "the training records are not mappings")
     _require(network.settings.get("dim", dim) == dim, f"the settings disagree with the tables' {dim} columns")
+    Settings.from_json(network.settings)
     _require_array("input rows", network.inputs, "f", size, dim)
     if network.outputs is not None:
         _require_array("output rows", network.outputs, "f", size, dim)
@@ -61,9 +75,9 @@ def _check_tree(tree: Tree, leaves: int) -> None:
     _require((children == 1).all(), "an inner node of the tree lacks one child for each turn")
     # Each round doubles the steps taken upwards. The last entry, which −1 indexes, stands above the root.
     ancestors = np.append(parents[leaves:], -1)
-    for _ in range(leaves.bit_length()):
+    for _ in range(min(leaves, _MAX_DEPTH - 1).bit_length()):
         ancestors = ancestors[ancestors]
-    _require((ancestors == -1).all(), "the tree has a cycle")
+    _require((ancestors == -1).all(), f"the tree has a cycle, or is over {_MAX_DEPTH:,} deep")
 
 
 def _require_array(name: str, array: np.ndarray, kinds: str, *shape: int) -> None:

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from firth.errors import ClassifierError
 from firth.formats.checks import check
 from firth.formats.huffman import huffman_tree, nodes_for
 from firth.formats.keys import MAX_KEY, decode_keys, plain_keys, short_keys
 from firth.formats.records import Embeddings, Network, NgramTable
-from firth.formats.streams import CHUNK, FormatError, Source, Target, converted, row_blocks
-from firth.formats.subwords import compose
+from firth.formats.streams import CHUNK, Source, Target, converted, row_blocks
+from firth.formats.subwords import compose, compose_stored
 from firth.settings import MAX_DIM, Settings
 
 _MAGIC = struct.pack("<i", 793712314)  # absent from files of before 2017
@@ -21,6 +22,7 @@ _ARGUMENTS = "<12id"
 _ENTRY = re.compile(rb"([^\0]{0,%d}+\0)(.{8})." % MAX_KEY, re.DOTALL)  # a word, its count and its kind
 _ARCHITECTURES = {1: "cbow", 2: "skipgram"}
 _SUPERVISED = 3
+_MOST_ZEROS = 1 << 33  # bytes of unused buckets that a compressed file may hold at no cost
 _SHARED = ("window", "epochs", "min_count", "negative")  # both arguments of fastText and settings of ours
 _OBJECTIVES = {1: "hierarchical", 2: "negative", 3: "softmax", 4: "negative"}  # 4 is one against all
 
@@ -50,7 +52,9 @@ class _Cursor:
     """Reads a mapped file from start to end."""
 
     def __init__(self, source: Source) -> None:
-        self.data, self.position = source.mapped(), 0
+        dim, buckets = struct.unpack_from("<8xi28xi", source.head.ljust(44, b"\0"))
+        zeros = min(4 * dim * buckets, _MOST_ZEROS) if source.head.startswith(_MAGIC) else 0
+        self.data, self.position = source.mapped(max(zeros, 0)), 0
 
     def take(self, size: int, what: str) -> np.ndarray:
         if self.position + size > len(self.data):
@@ -92,12 +96,10 @@ def holds_model(source: Source) -> bool:
 
 
 def read(source: Source) -> Embeddings:
-    try:
-        return _read(source)
-    except FormatError:
-        raise
-    except ValueError as error:
-        raise source.error(f"this fastText file is damaged: {error}") from None
+    with source.parsing("this fastText file is damaged"):
+        embeddings = _read(source)
+        check(embeddings)
+    return embeddings
 
 
 def _read(source: Source) -> Embeddings:
@@ -114,7 +116,8 @@ def _read(source: Source) -> Embeddings:
     quantised = pruned >= 0 or (signed and file.unpack("?", "the input rows")[0])
     if quantised or arguments.model == _SUPERVISED:
         kind = "quantised supervised" if quantised else "supervised"
-        raise source.error(f"this is a {kind} fastText model, a classifier; firth reads only word vectors")
+        problem = f"this is a {kind} fastText model, a classifier; firth reads only word vectors"
+        raise source.error(problem, kind=ClassifierError)
     inputs = file.matrix(words + arguments.buckets, arguments.dim, "the input rows")
     file.take(signed, "the output rows")
     outputs = file.matrix(words, arguments.dim, "the output rows")
@@ -125,8 +128,7 @@ def _read(source: Source) -> Embeddings:
     stored = Embeddings(keys, inputs[:words], counts, ngrams=ngrams)
     check(stored)
     stored = stored.first(source.limit)
-    with np.errstate(all="ignore"):
-        matrix = compose(stored.keys, ngrams, stored.matrix) if ngrams else converted(stored.matrix)
+    matrix = compose_stored(stored.keys, ngrams, stored.matrix) if ngrams else converted(stored.matrix)
     source.require_finite(matrix, keys)
     network = None
     if source.network and words:
@@ -179,12 +181,12 @@ def write(embeddings: Embeddings, target: Target) -> None:
     put(b"".join([key.encode() + struct.pack("<xqx", count) for key, count in zip(keys, counts.tolist())]))
     put(struct.pack("<?2q", False, size + arguments.buckets, dim))
     for block in target.blocks(_own_rows(embeddings, keys), keys):
-        put(block.tobytes())
+        put(block.data)
     if embeddings.ngrams:
         _write_buckets(embeddings.ngrams, target)
     put(struct.pack("<?2q", False, size, dim))
     for block in target.blocks(_output_rows(embeddings, counts)):
-        put(block.tobytes())
+        put(block.data)
 
 
 def _arguments(embeddings: Embeddings) -> _Arguments:
@@ -233,7 +235,7 @@ def _write_buckets(ngrams: NgramTable, target: Target) -> None:
     for start, stop, first, last in zip(edges, edges[1:], rows, rows[1:]):
         block = np.zeros((stop - start, dim), np.float32)
         block[ngrams.ids[first:last] - start] = ngrams.matrix[first:last]
-        target.stream.write(target.checked(block, start).tobytes())
+        target.stream.write(target.checked(block, start).data)
 
 
 def _output_rows(embeddings: Embeddings, counts: np.ndarray) -> np.ndarray:

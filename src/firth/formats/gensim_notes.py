@@ -19,7 +19,7 @@ SAME = {
 }
 LOCKS = ("vectors_lockf", "vectors_vocab_lockf", "vectors_ngrams_lockf")
 _CBOW_GAIN = 2
-_GOOD_CBOW_RATE = {False: 0.15, True: 0.12}  # by whether the objective is hierarchical
+_RUNNING = ("alpha", "min_alpha", "min_alpha_yet_reached", "train_count", "total_train_time")
 
 
 def pack(values: Mapping[str, Any]) -> dict[str, np.ndarray]:
@@ -32,7 +32,12 @@ def pack(values: Mapping[str, Any]) -> dict[str, np.ndarray]:
 
 def unpack(notes: Mapping[str, np.ndarray]) -> dict[str, Any]:
     arrays = {name: array for name, array in notes.items() if name != "json"}
-    return {**json.loads(notes["json"].tobytes()), **arrays} if notes else {}
+    values = {**json.loads(notes["json"].tobytes()), **arrays} if notes else {}
+    locks = {name: np.array(values.pop(name), np.float32).ravel() for name in LOCKS if name in values}
+    for name, value in (values.get("attributes") or {}).items():
+        if name in _RUNNING and not isinstance(value, int | float):
+            raise ValueError(f"{name} is {value!r:.60}, not a number")
+    return values | {name: lock for name, lock in locks.items() if len(lock)}
 
 
 def _plain(value: Any) -> Any:
@@ -97,18 +102,18 @@ def _rate(alpha: float, settings: Settings) -> float:
     """The learning rate that stands for `alpha`.
 
     Gensim's CBOW moves each of C context rows C times as far as the true gradient would, and the output rows
-    no further. Up to the scale of the two tables, that is the true gradient at √C times the rate. A rate
-    that is lower than is good is then raised, by at most `_CBOW_GAIN`.
+    no further. Up to the scale of the two tables, that is the true gradient at √C times the rate. That is
+    doubled, since it is lower than is good at the usual `alpha`; past a good rate it grows as the cube root.
     """
     if settings.architecture == "skipgram":
         return alpha
-    equal = alpha * math.sqrt(usual_context(settings))
-    return max(equal, min(_CBOW_GAIN * equal, _GOOD_CBOW_RATE[settings.hierarchical]))
+    raised = _CBOW_GAIN * alpha * math.sqrt(usual_context(settings))
+    return min(raised, math.cbrt(settings.usual_rate**2 * raised))
 
 
 def alpha_for(rate: float, settings: Settings) -> float:
-    """An `alpha` that stands for this learning rate."""
+    """The `alpha` that stands for this learning rate."""
     if settings.architecture == "skipgram":
         return rate
-    gain = _CBOW_GAIN if rate <= _GOOD_CBOW_RATE[settings.hierarchical] else 1
-    return rate / gain / math.sqrt(usual_context(settings))
+    raised = max(rate, rate * rate * rate / settings.usual_rate**2)
+    return raised / _CBOW_GAIN / math.sqrt(usual_context(settings))

@@ -3,36 +3,30 @@
 import dataclasses
 import mmap
 import re
-import zipfile
-import zlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from firth import machine
 from firth.formats.checks import check
 from firth.formats.gensim_notes import LOCKS, pack, padded, stored_settings_of
 from firth.formats.gensim_pickle import Call, Pickle, RefusedError
 from firth.formats.keys import plain_keys
-from firth.formats.npz import npy_array
+from firth.formats.npz import npy_array, npz_arrays
 from firth.formats.records import Embeddings, Network, NgramTable, Tree
-from firth.formats.streams import FormatError, Source, converted
-from firth.formats.subwords import compose
+from firth.formats.streams import Source, converted
+from firth.formats.subwords import compose_stored
 
 _OLD = "Gensim 3 or older saved it; load it with Gensim 4 and save it again"
 _OLD_NAMES = re.compile(
     r"gensim\.models\.(deprecated|keyedvectors|phrases)\.|.*(Vocab|Trainables|RandomState_ctor)$"
 )
 _DERIVED = ("count", "sample_int", "code", "point")  # attributes of keys that firth keeps in its own way
-# What looking into data of the wrong structure raises.
-_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, zipfile.BadZipFile, zlib.error)
 
 
 def read_objects(source: Source) -> Embeddings:
-    try:
-        with source.seekable() as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            pickle = Pickle(data)
+    with source.parsing("this Gensim file is damaged or cut short"):
+        pickle = _unpickle(source)
         match pickle.root:
             case Call("Word2Vec" | "FastText", _, {"wv": Call(state=dict(vectors))} as model):
                 return _model(source, pickle, model, _Object(source, pickle, vectors, ".wv"))
@@ -42,15 +36,15 @@ def read_objects(source: Source) -> Embeddings:
             case Call("Phrases" | "FrozenPhrases", _, dict(phrases)):
                 return _phrases(_Object(source, pickle, phrases))
         raise source.error("this pickle is not a Word2Vec, FastText, KeyedVectors or Phrases of Gensim 4")
-    except FormatError:
-        raise
+
+
+def _unpickle(source: Source) -> Pickle:
+    try:
+        with source.seekable() as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            return Pickle(data)
     except RefusedError as error:
-        raise source.error(
-            f"this pickle names {str(error)!r}, which is refused: {_why(str(error))}"
-        ) from None
-    except _DAMAGE as error:
-        detail = f"{error!s:.60} is missing or unknown" if isinstance(error, KeyError) else f"{error!s:.200}"
-        raise source.error(f"this Gensim file is damaged or cut short: {detail}") from None
+        name = str(error)
+        raise source.error(f"this pickle names {name!r}, which is refused: {_why(name)}") from None
 
 
 def _why(name: str) -> str:
@@ -87,15 +81,8 @@ class _Object:
             raise self.source.error(f"Gensim saved a part of it as {path.name}, which must lie beside it")
         if not packed:
             return npy_array(np.memmap(path, mode="r").view(np.ndarray))
-        with zipfile.ZipFile(path) as archive:
-            entry = archive.getinfo("val.npy")
-            if (
-                entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-                or entry.flag_bits & 0x61
-            ):
-                raise ValueError(f"NumPy did not write {path.name}")
-            machine.require_memory(entry.file_size, path.name, "save the model without compression")
-            return npy_array(np.frombuffer(archive.read(entry), np.uint8))
+        with path.open("rb") as file:
+            return npz_arrays(file, ["val"])["val"]
 
     def table(self, name: str) -> np.ndarray:
         table = self.array(name)
@@ -129,8 +116,7 @@ def _vectors(wv: _Object) -> tuple[Embeddings, np.ndarray, dict[str, Any]]:
         if name not in _DERIVED and _is_plain(values := wv.key_attribute(name, size)):
             notes[f"key.{name}"] = values
     if embeddings.ngrams:
-        with np.errstate(all="ignore"):
-            matrix = compose(keys, embeddings.ngrams, own)
+        matrix = compose_stored(keys, embeddings.ngrams, own)
         wv.source.require_finite(matrix, keys)
         embeddings = Embeddings(keys, matrix, counts, ngrams=embeddings.ngrams)
     return embeddings, own, notes

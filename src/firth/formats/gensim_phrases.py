@@ -145,19 +145,19 @@ def _readings(
     cuts = key.count(delimiter)
     if cuts > _MOST_PARTS:
         return []
-    ways: list[Any] = (
-        [tuple(key.split(delimiter))] if cuts == 1 and delimiter else list(_cuts(key, delimiter))
-    )
+    if cuts == 1 and delimiter:  # nearly every key, so it takes a short way
+        first, _, last = key.partition(delimiter)
+        return [(first, last)] if _may_join(connectors, known, first, last) else []
+    ways: list[Any] = list(_cuts(key, delimiter))
     for way in ways if connectors and cuts > 1 else ():  # the list grows as connectors are split off
         cut = next((cut for cut in _cuts(way[-1], delimiter) if cut[0] in connectors), None)
         ways += [(*way[:-1], *cut)] if cut else []
-    return [
-        way
-        for way in ways
-        if way[0] not in connectors
-        and way[-1] not in connectors
-        and (known is None or (way[0] in known and way[-1] in known))
-    ]
+    return [way for way in ways if _may_join(connectors, known, way[0], way[-1])]
+
+
+def _may_join(connectors: frozenset[Any], known: Collection[str] | None, first: str, last: str) -> bool:
+    are_known = known is None or (first in known and last in known)
+    return are_known and first not in connectors and last not in connectors
 
 
 def _cuts(key: str, delimiter: str) -> Iterator[tuple[str, str]]:

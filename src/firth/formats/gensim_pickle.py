@@ -5,6 +5,7 @@ gigabytes for its memo, or overflow the C stack while hashing nested tuples. Her
 """
 
 import math
+import pickle
 import pickletools
 import re
 from dataclasses import dataclass, field
@@ -31,10 +32,19 @@ _ALLOWED = {
     "numpy.random._pickle": "__bit_generator_ctor __randomstate_ctor",
 }
 _OPCODES = {ord(opcode.code): opcode for opcode in pickletools.opcodes}
-_LITERAL = re.compile(r"BININT[12]?|LONG1|BINFLOAT|BINUNICODE8?|(SHORT_)?BINBYTES8?|BYTEARRAY8")
+_LITERAL = re.compile(r"BININT[12]?|LONG1|BINFLOAT|(SHORT_)?BINUNICODE8?|(SHORT_)?BINBYTES8?|BYTEARRAY8")
 _LITERALS = {opcode.name for opcode in pickletools.opcodes if _LITERAL.fullmatch(opcode.name)}
+_TYPE = re.compile(r"[<>|](b1|f[248]|[iu][1248]|U\d{1,5})")
 _CONSTANTS = {"NONE": None, "NEWTRUE": True, "NEWFALSE": False}
-_TAKEN = {"EMPTY_TUPLE": 0, "EMPTY_LIST": 0, "EMPTY_SET": 0, "TUPLE1": 1, "TUPLE2": 2, "TUPLE3": 3}
+# A vocabulary is long runs of the same few opcodes. Taking each run at once is several times as fast.
+_STRING = b"|".join(rb"\x%02x.{%d}" % (size, size) for size in range(64))
+_VALUES = re.compile(rb"(?:\x8c(?:%b)\x94|K.|M..|J.{4}|G.{8}){8,}+" % _STRING, re.DOTALL)
+_PAIRS = re.compile(rb"(?:j.{4}(?:M..|J.{4}))++", re.DOTALL)
+# The rest of a short array after the name `_reconstruct`. Hierarchical softmax has two for each word.
+_GET = rb"(?:h.|j.{4})"
+_ARRAY = re.compile(
+    rb"%bK\0\x85\x94%b\x87\x94R\x94\(K\x01K(.)\x85\x94(%b)\x89C(.)" % (_GET, _GET, _GET), re.DOTALL
+)
 _GROWTH = 64  # a pickle can refer to one value again and again; its values may take so many times its size
 
 
@@ -61,63 +71,88 @@ class Pickle:
     def __init__(self, data: mmap) -> None:
         self._stack: list[Any] = []
         self._marks: list[int] = []
-        self._memo: dict[int, Any] = {}
+        self._memo: list[Any] = []
         self._allowance = _GROWTH * len(data)
         self.root = self._run(data)
 
     def _run(self, data: mmap) -> Any:
-        stack, memo, byte, read = self._stack, self._memo, data.read_byte, data.read
-        while (code := byte()) != 0x2E:  # STOP. The opcodes of a vocabulary come first, for speed
+        stack, marks, memo, byte, read = self._stack, self._marks, self._memo, data.read_byte, data.read
+        while (code := byte()) != 0x2E:  # STOP. The commonest opcodes come first, for speed
             if code == 0x94:  # MEMOIZE
-                memo[len(memo)] = stack[-1]
-            elif code == 0x8C:  # SHORT_BINUNICODE
-                stack.append(read(byte()).decode("utf-8", "surrogatepass"))
+                memo.append(stack[-1])
             elif code == 0x4B:  # BININT1
                 stack.append(byte())
-            elif code == 0x4D:  # BININT2
-                stack.append(byte() | byte() << 8)
-            elif code == 0x4A:  # BININT
-                stack.append(int.from_bytes(read(4), "little", signed=True))
-            elif code == 0x6A:  # LONG_BINGET
-                stack.append(memo[int.from_bytes(read(4), "little")])
-            elif code == 0x68:  # BINGET
-                stack.append(memo[byte()])
-            else:
+            elif code == 0x68 or code == 0x6A:  # BINGET, LONG_BINGET
+                if code == 0x6A and self._skip_index(data):
+                    continue
+                stack.append(value := memo[byte() if code == 0x68 else int.from_bytes(read(4), "little")])
+                if type(value) is Call and value.name == "_reconstruct":
+                    self._short_array(data)
+            elif code == 0x74:  # TUPLE
+                start = marks.pop()
+                stack[start:] = (stack[start:],)
+            elif code == 0x62:  # BUILD
+                stack[-1].state = stack.pop()
+            elif code not in b"\x8cMJ" or not self._values(data):
                 opcode = _OPCODES[code]
                 self._step(opcode.name, opcode.arg and opcode.arg.reader(data))  # type: ignore[arg-type]
         return stack.pop()
 
+    def _values(self, data: mmap) -> bool:
+        """Take a run of strings and numbers at once. Python's unpickler sees those literals and no more."""
+        if run := _VALUES.match(data, data.tell() - 1):
+            values = pickle.loads(b"(%bl." % run[0])
+            self._stack += values
+            self._memo += filter(str.__instancecheck__, values)
+            data.seek(run.end())
+        return bool(run)
+
+    def _skip_index(self, data: mmap) -> bool:
+        """Pass over a run of the entries of `key_to_index`, which only repeat `index_to_key`."""
+        start = self._marks[-1] if self._marks else 0
+        if self._stack[start - 2 : start - 1] != ["key_to_index"]:
+            return False
+        if run := _PAIRS.match(data, data.tell() - 1):
+            data.seek(run.end())
+        return bool(run)
+
+    def _short_array(self, data: mmap) -> None:
+        """Take the opcodes of a short array at once, as far as its bytes."""
+        if found := _ARRAY.match(data, data.tell()):
+            data.seek(found.end())
+            shape, dtype = [found[1][0]], self._memo[int.from_bytes(found[2][1:], "little")]
+            self._stack[-1] = array = Call("_reconstruct")
+            self._memo += (None, None, array, shape)
+            self._marks.append(len(self._stack))
+            self._stack += (1, shape, dtype, False, data.read(found[3][0]))
+
     def _step(self, opcode: str, argument: Any) -> None:
         stack = self._stack
-        if opcode in _TAKEN:
-            stack.append(self._take(len(stack) - _TAKEN[opcode]))
-        elif opcode in _LITERALS:  # huge integers could be made to share one hash
+        if opcode in _LITERALS:  # huge integers could be made to share one hash
             huge = isinstance(argument, int) and argument.bit_length() > 64
             stack.append(Call("a huge integer") if huge else argument)
         elif opcode in _CONSTANTS:
             stack.append(_CONSTANTS[opcode])
         elif opcode == "MARK":
             self._marks.append(len(stack))
-        elif opcode in ("TUPLE", "FROZENSET"):
+        elif opcode in ("TUPLE1", "TUPLE2", "TUPLE3"):
+            stack.append(self._take(-int(opcode[-1])))
+        elif opcode == "FROZENSET":
             stack.append(self._take(self._marks.pop()))
         elif opcode in ("REDUCE", "NEWOBJ"):
-            function, arguments = self._take(-2)
-            stack.append(Call(function.name, arguments))
-        elif opcode == "BUILD":
-            state = stack.pop()
-            stack[-1].state = state
+            stack[-2:] = (Call(stack[-2].name, stack[-1]),)
         elif opcode in ("APPEND", "APPENDS", "ADDITEMS"):
             items = self._take(-1 if opcode == "APPEND" else self._marks.pop())
             stack[-1].extend(items)
         elif opcode in ("SETITEM", "SETITEMS"):
             items = self._take(-2 if opcode == "SETITEM" else self._marks.pop())
-            (stack[-1].items if isinstance(stack[-1], Call) else stack[-1]).update(
-                zip(items[::2], items[1::2])
-            )
-        elif opcode == "EMPTY_DICT":
-            stack.append({})
+            mapping = stack[-1].items if isinstance(stack[-1], Call) else stack[-1]
+            mapping.update(zip(items[::2], items[1::2]))
+        elif opcode.startswith("EMPTY_"):
+            stack.append({} if opcode == "EMPTY_DICT" else [])
         elif opcode in ("BINPUT", "LONG_BINPUT"):
-            self._memo[argument] = stack[-1]
+            self._memo += [None] * (argument == 1 and not self._memo)  # Python 2 counts from 1
+            self._memo[argument : argument + 1] = stack[-1:]
         elif opcode in ("GLOBAL", "STACK_GLOBAL"):
             stack.append(_named(*(argument.split(" ", 1) if argument else self._take(-2))))
         elif opcode.endswith("BINSTRING"):
@@ -164,8 +199,7 @@ class Pickle:
         if isinstance(data, Call):  # protocol 2 spells bytes as text
             data = data.arguments[0].encode("latin-1") if data.arguments else b""
         self._spend(len(data))
-        code = "".join([dtype.state[1], dtype.arguments[0]])
-        if not re.fullmatch(r"[<>|](b1|f[248]|[iu][1248]|U\d{1,5})", code):
+        if not _TYPE.fullmatch(code := "".join([dtype.state[1], dtype.arguments[0]])):
             raise ValueError(f"it holds an array of the type {code!r:.20}")
         if len(shape) > 2 or not all(type(size) is int and size >= 0 for size in shape):
             raise ValueError("an array has an impossible shape")

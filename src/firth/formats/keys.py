@@ -50,8 +50,8 @@ def string_keys(keys: Sequence[Any], format: str, forbidden: str) -> list[str]:
 def short_keys(keys: Sequence[Any], format: str, forbidden: str) -> list[str]:
     """As `string_keys`, for the formats whose readers must find the end of each key."""
     strings = string_keys(keys, format, forbidden)
-    for key in strings:
-        if len(key) > MAX_KEY // 4 and len(key.encode()) > MAX_KEY:
+    for key in strings if max(map(len, strings), default=0) > MAX_KEY // 4 else ():
+        if len(key.encode()) > MAX_KEY:
             raise cannot_hold(format, key[:40] + "…", f"it is longer than {MAX_KEY:,} bytes")
     return strings
 
@@ -70,6 +70,8 @@ def key_lines(keys: Sequence[Any], format: str) -> bytes:
     for key in strings:
         if not key.replace("\ufeff", "").strip():
             raise cannot_hold(format, key, "it would be a blank line")
+    if strings and strings[0].startswith("\ufeff"):
+        raise cannot_hold(format, strings[0], "it would be read as a byte order mark")
     return "".join(f"{key}\n" for key in strings).encode()
 
 

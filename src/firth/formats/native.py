@@ -10,10 +10,11 @@ from firth.formats import tensors
 from firth.formats.checks import check
 from firth.formats.keys import plain_keys
 from firth.formats.records import Embeddings, Network, NgramTable, Tree
-from firth.formats.streams import FormatError, Source, Target
+from firth.formats.streams import Source, Target
 from firth.formats.tensors import Tensor
 
 VERSION = 1
+_DAMAGED = "this firth file is damaged"
 
 _TYPES = {
     "keys.lines": "u1",
@@ -25,8 +26,6 @@ _TYPES = {
     "tree.turns": "u1",
 }
 _TABLES = ("vectors", "ngrams.vectors", "inputs", "outputs", "nodes")
-# What looking into JSON of the wrong structure raises.
-_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
 def recognise(source: Source) -> bool:
@@ -34,14 +33,12 @@ def recognise(source: Source) -> bool:
 
 
 def holds_model(source: Source) -> bool:
-    try:
+    with source.parsing(_DAMAGED):
         return "network" in tensors.read_header(source.mapped())[0]
-    except _DAMAGE:
-        return False
 
 
 def read(source: Source) -> Embeddings:
-    try:
+    with source.parsing(_DAMAGED):
         metadata, descriptions, body = tensors.read_header(source.mapped())
         if metadata.get("format") != "firth":
             raise source.error("this safetensors file was not written by firth, and holds no vocabulary")
@@ -52,11 +49,6 @@ def read(source: Source) -> Embeddings:
             )
         embeddings = _assemble(metadata, tensors.read_tensors(descriptions, body), source.network)
         check(embeddings)
-    except FormatError:
-        raise
-    except _DAMAGE as error:
-        detail = f"{error} is missing or unknown" if isinstance(error, KeyError) else error
-        raise source.error(f"this firth file is damaged: {detail}") from None
     return embeddings
 
 
@@ -91,12 +83,15 @@ def _keys(arrays: dict[str, np.ndarray]) -> list[Any]:
 
 
 def _network(records: dict[str, Any], arrays: dict[str, np.ndarray]) -> Network:
+    tree = None
+    if "tree.parents" in arrays:  # copies, which stay as they were checked if the file is written over
+        tree = Tree(arrays["tree.parents"].copy(), arrays["tree.turns"].copy())
     return Network(
         settings=records["settings"],
         inputs=arrays.get("inputs", arrays["vectors"]),
         outputs=arrays.get("outputs"),
         nodes=arrays.get("nodes"),
-        tree=Tree(arrays["tree.parents"], arrays["tree.turns"]) if "tree.parents" in arrays else None,
+        tree=tree,
         history=list(records["history"]),
         state=records["state"],
         arrays={name.removeprefix("arrays."): a for name, a in arrays.items() if name.startswith("arrays.")},

@@ -4,6 +4,7 @@ import io
 import math
 import tokenize
 import zlib
+from collections.abc import Sequence
 from typing import IO, Any
 
 import numpy as np
@@ -28,23 +29,9 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Embeddings:
-    from zipfile import BadZipFile
-
-    damage = (
-        BadZipFile,
-        EOFError,
-        OSError,
-        RuntimeError,
-        SyntaxError,
-        TypeError,
-        tokenize.TokenError,
-        zlib.error,
-    )
-    try:
+    with source.parsing("this NumPy file cannot be read"):
         whole = _read_pair(source) if source.head.startswith(_NPY) else _read_archive(source)
         check(whole)
-    except (ValueError, *damage) as error:
-        raise source.error(f"this NumPy file cannot be read: {error}") from None
     part = whole.first(source.limit)
     matrix = converted(part.matrix)
     source.require_finite(matrix, part.keys)
@@ -61,15 +48,8 @@ def _read_pair(source: Source) -> Embeddings:
 
 
 def _read_archive(source: Source) -> Embeddings:
-    from zipfile import ZipFile
-
-    with source.seekable() as file, ZipFile(file) as archive:
-        entries = {entry.filename.removesuffix(".npy"): entry for entry in archive.infolist()}
-        if not {"keys", "vectors"} <= entries.keys():
-            raise ValueError(f"it needs the arrays 'keys' and 'vectors', and has {list(entries)[:9]}")
-        entries = {name: entries[name] for name in ("keys", "vectors", "counts") if name in entries}
-        machine.require_memory(sum(e.file_size for e in entries.values()), "its arrays", "split it")
-        arrays = {name: npy_array(np.frombuffer(archive.read(e), np.uint8)) for name, e in entries.items()}
+    with source.seekable() as file:
+        arrays = npz_arrays(file, ("keys", "vectors"), ("counts",))
     keys = arrays["keys"]
     if keys.ndim != 1 or keys.dtype.kind not in "Uiu":
         raise ValueError("its keys are not a list of strings or integers")
@@ -78,12 +58,37 @@ def _read_archive(source: Source) -> Embeddings:
     return Embeddings(keys.tolist(), arrays["vectors"], arrays.get("counts"))
 
 
+def npz_arrays(file: IO[bytes], needed: Sequence[str], optional: Sequence[str] = ()) -> dict[str, np.ndarray]:
+    """Some arrays of an .npz file."""
+    import zipfile
+
+    try:
+        with zipfile.ZipFile(file) as archive:
+            entries = {entry.filename.removesuffix(".npy"): entry for entry in archive.infolist()}
+            if not entries.keys() >= set(needed):
+                names = " and ".join(map(repr, needed))
+                raise ValueError(f"it needs the arrays {names}, and has {list(entries)[:9]}")
+            entries = {name: entries[name] for name in (*needed, *optional) if name in entries}
+            # Other methods unpack without bound, whatever size the archive states.
+            if {e.compress_type for e in entries.values()} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+                raise ValueError("it is packed by a method that NumPy does not use")
+            size = sum(entry.file_size for entry in entries.values())
+            machine.require_memory(size, "its arrays", "save them as .npy files, which are mapped")
+            contents = {name: archive.open(entry).read(entry.file_size) for name, entry in entries.items()}
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
+        raise ValueError(str(error) or "it is cut short") from None
+    return {name: npy_array(np.frombuffer(content, np.uint8)) for name, content in contents.items()}
+
+
 def npy_array(data: np.ndarray) -> np.ndarray:
     """A view of the bytes of an .npy file. `np.load` would allocate whatever the header claims."""
     start = io.BytesIO(data[:_MAX_HEADER].tobytes())
     first = np.lib.format.read_magic(start) == (1, 0)
     read_header = np.lib.format.read_array_header_1_0 if first else np.lib.format.read_array_header_2_0
-    shape, fortran, dtype = read_header(start)
+    try:
+        shape, fortran, dtype = read_header(start)
+    except (SyntaxError, tokenize.TokenError, MemoryError):  # the last is the parser's, for deep nesting
+        raise ValueError("an array's header is not readable") from None
     if dtype.kind not in "Ufiu" or not dtype.itemsize:
         raise ValueError(f"it holds an array of {dtype}, where numbers or strings are needed")
     body = data[start.tell() :]

@@ -1,5 +1,6 @@
 """Parquet: a row for each key, with the columns `key`, `vector` and perhaps `count`."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -9,7 +10,7 @@ from firth.formats.checks import check
 from firth.formats.keys import key_array, without_duplicates
 from firth.formats.records import Embeddings
 from firth.formats.rows import Rows
-from firth.formats.streams import FormatError, Source, Target, converted
+from firth.formats.streams import Source, Target, converted
 from firth.settings import MAX_DIM
 
 _BATCH = 4096  # rows
@@ -23,16 +24,21 @@ def read(source: Source) -> Embeddings:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    try:
-        with source.seekable() as file:
-            embeddings = _read_table(pq.ParquetFile(file, page_checksum_verification=True), source)
+    with (
+        source.seekable() as file,
+        source.parsing("this Parquet file cannot be read", pa.ArrowException, OSError),
+    ):
+        table = pq.ParquetFile(file, page_checksum_verification=True)
+        source.require_modest(_count_values(table.metadata), os.fstat(file.fileno()).st_size)
+        embeddings = _read_table(table, source)
         check(embeddings)
-    except FormatError:
-        raise
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise source.error(f"this Parquet file cannot be read: {error}") from None
     source.require_finite(embeddings.matrix, embeddings.keys)
     return without_duplicates(embeddings, source)
+
+
+def _count_values(metadata: Any) -> int:
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    return sum(group.column(index).num_values for group in groups for index in range(group.num_columns))
 
 
 def _read_table(table: Any, source: Source) -> Embeddings:

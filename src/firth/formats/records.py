@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +22,13 @@ class NgramTable:
     buckets: int
     ids: np.ndarray  # (B,) int32: the stored buckets, ascending
     matrix: np.ndarray  # (B, dim)
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """(buckets,) int32: each bucket's row in `matrix`, or −1."""
+        rows = np.full(self.buckets, -1, np.int32)
+        rows[self.ids] = np.arange(len(self.ids), dtype=np.int32)
+        return rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from firth import machine
-from firth.formats.streams import FormatError, Source
+from firth.errors import CutShortError, FormatError
+from firth.formats.streams import Source
 from firth.settings import MAX_DIM
 
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(\d{1,30})[ \t]++(\d{1,30})[ \t]*+(?:\r*\n|\r|\Z)")
-_LARGE = 1 << 28
+_LARGE = 1 << 26
+_KEY = 200  # bytes that a key takes while its file is read
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Header:
 
     def cut_short(self, source: Source, rows: int) -> FormatError:
         problem = f"the file is cut short here, though its header promises {self.rows:,} rows"
-        return source.error(problem, f"row {rows + 1:,}")
+        return source.error(problem, f"row {rows + 1:,}", CutShortError)
 
     def exceeded(self, source: Source) -> FormatError:
         return source.error(f"more follows the {self.rows:,} rows that it promises", "header")
@@ -46,7 +48,8 @@ class Header:
         rows = min(self.rows, source.limit or self.rows)
         if source.size is not None and rows * self.dim * bytes_per_value > source.size:
             promise = f"{self.rows:,} rows of {self.dim:,} values"
-            raise source.error(f"it promises {promise}, but the file ends at byte {source.size:,}", "header")
+            problem = f"it promises {promise}, but the file ends at byte {source.size:,}"
+            raise source.error(problem, "header", CutShortError)
         return rows
 
 
@@ -54,27 +57,31 @@ class Rows:
     """A float32 matrix filled block by block. It has room for `expected` rows, and grows to `most`."""
 
     def __init__(self, dim: int, expected: int, most: float) -> None:
-        _require_memory(expected * dim * 4)
+        _require_memory(expected, dim)
         self._matrix = np.empty((expected, dim), np.float32)
         self.dim = dim
         self._most = most
         self.count = 0
 
     def append(self, block: np.ndarray) -> None:
-        end = self.count + len(block)
+        self.claim(len(block))[:] = block
+
+    def claim(self, count: int) -> np.ndarray:
+        """The next rows, to be filled. They move if a later claim goes beyond the rows expected."""
+        end = self.count + count
         room, dim = len(self._matrix), self.dim
         if end > room:
             rows = int(max(end, min(room * 1.25, self._most)))
-            _require_memory((rows - room) * dim * 4)
+            _require_memory(rows - room, dim)
             self._matrix.resize((rows, dim), refcheck=False)  # in place, where the allocator can
-        self._matrix[self.count : end] = block
         self.count = end
+        return self._matrix[end - count : end]
 
     def finish(self) -> np.ndarray:
         self._matrix.resize((self.count, self.dim), refcheck=False)
         return self._matrix
 
 
-def _require_memory(size: int) -> None:
-    if size > _LARGE:
+def _require_memory(rows: int, dim: int) -> None:
+    if (size := rows * (4 * dim + _KEY)) > _LARGE:
         machine.require_memory(size, "the vectors", "load fewer rows with --limit (limit= in Python)")

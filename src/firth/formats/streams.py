@@ -13,15 +13,15 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from firth.compression import decompressing
+from firth.errors import FormatError
 from firth.files import StrPath
 from firth.progress import Progress, Report, silent
 
 CHUNK = 1 << 21  # bytes handled at once: few enough to stay in the cache
 _HEAD = 1 << 16
-
-
-class FormatError(ValueError):
-    """A file is damaged, or is not one that firth reads."""
+_GROWTH, _SMALL = 1100, 1 << 24  # gzip cannot pack tighter than 1,032 to 1
+# What looking into data of the wrong structure raises.
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError)
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,26 @@ class Source:
     _stream: BinaryIO
     _file: io.BufferedReader
 
-    def error(self, problem: str, place: str = "") -> FormatError:
-        return FormatError(f"{self.path}{', ' if place else ''}{place}: {problem}")
+    def error(self, problem: str, place: str = "", kind: type[FormatError] = FormatError) -> FormatError:
+        return kind(f"{self.path}{', ' if place else ''}{place}: {problem}")
+
+    @contextmanager
+    def parsing(self, verdict: str, *also: type[Exception]) -> Iterator[None]:
+        """Whatever damage raises becomes a `FormatError` that starts with `verdict`."""
+        damage: tuple[type[Exception], ...] = (*_DAMAGE, *also)
+        try:
+            yield
+        except FormatError:
+            raise
+        except damage as error:
+            detail = f"{error!s:.60} is missing or unknown" if isinstance(error, KeyError) else error
+            raise self.error(f"{verdict}: {detail!s:.300}") from None
+
+    def require_modest(self, unpacked: int, packed: int) -> None:
+        """Refuse a small file that would fill the memory or the disk."""
+        if unpacked > _SMALL + _GROWTH * packed:
+            problem = f"it unpacks to over {_GROWTH:,} times its size"
+            raise self.error(f"{problem}; if that is as it should be, store it without compression")
 
     def not_finite(self, key: Any, place: str) -> FormatError:
         name = key[:40].decode(errors="replace") if isinstance(key, bytes) else key
@@ -51,30 +69,37 @@ class Source:
             if (bad := first_not_finite(block)) is not None:
                 raise self.not_finite(keys[start + bad] if keys else None, f"{what} {start + bad + 1:,}")
 
-    def chunks(self, skip: int = 0) -> Iterator[bytes]:
-        """The content in pieces, after the first `skip` bytes of the head."""
+    def chunks(self, skip: int = 0, zeros: int = 0) -> Iterator[bytes]:
+        """The content in pieces, after `skip` bytes of the head. So many `zeros` may pack to nothing."""
         yield self.head[skip:]
-        total = os.fstat(self._file.fileno()).st_size
+        total, unpacked = os.fstat(self._file.fileno()).st_size, len(self.head)
         while chunk := self._stream.read(CHUNK):
+            unpacked += len(chunk)
             if total and self._file.seekable():
+                self.require_modest(unpacked - zeros, total)
                 self.report(Progress("reading", self._file.tell(), total))
             yield chunk
 
     @contextmanager
-    def seekable(self) -> Iterator[BinaryIO]:
+    def seekable(self, zeros: int = 0) -> Iterator[BinaryIO]:
         """The content as a real file, at its start: the file itself, or an unpacked temporary copy."""
         if self.size is not None:
             self._file.seek(0)
             yield self._file
             return
         with tempfile.TemporaryFile() as copy:
-            copy.writelines(self.chunks())
+            for chunk in self.chunks(zeros=zeros):
+                try:
+                    copy.write(chunk)
+                except OSError as error:
+                    problem = f"cannot unpack it into {tempfile.gettempdir()}: {error.strerror}"
+                    raise OSError(error.errno, problem, str(self.path)) from None
             copy.seek(0)
             yield copy
 
-    def mapped(self) -> np.ndarray:
+    def mapped(self, zeros: int = 0) -> np.ndarray:
         """The content as read-only bytes, which stay valid after the file is closed."""
-        with self.seekable() as file:
+        with self.seekable(zeros) as file:
             return np.memmap(file, mode="r").view(np.ndarray)
 
 

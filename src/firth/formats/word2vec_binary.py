@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from firth import machine
 from firth.formats.keys import MAX_KEY, decode_keys, short_keys, without_duplicates
 from firth.formats.records import Embeddings
 from firth.formats.rows import Header, Rows
@@ -16,28 +17,24 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Embeddings:
-    from concurrent.futures import ThreadPoolExecutor
+    from firth.text.parallel import ordered_map
 
     header = Header.required(source)
     wanted = header.wanted(source, bytes_per_value=4)
     rows = Rows(header.dim, wanted if source.size else 0, wanted)
-    names: list[bytes] = []
 
-    def store(data: bytes, keys: list[bytes]) -> None:
+    def store(part: tuple[bytes, list[bytes], int, np.ndarray]) -> bytes:
+        data, keys, first, block = part
         width = 4 * header.dim
         starts = np.cumsum(np.fromiter(map(len, keys), np.int64, len(keys)) + width) - width
-        block = _gather(data, starts, header.dim)
+        block[:] = _gather(data, starts, header.dim)
         if (bad := first_not_finite(block)) is not None:
-            raise source.not_finite(keys[bad].strip(), f"row {rows.count + bad + 1:,}")
-        rows.append(block)
+            raise source.not_finite(keys[bad].strip(), f"row {first + bad + 1:,}")
+        return b"".join(keys)
 
-    with ThreadPoolExecutor(1) as helper:  # stores one chunk while the next is searched
-        stored = helper.submit(lambda: None)
-        for data, keys in _scan(source, header, wanted):
-            names.append(b"".join(keys))
-            stored.result()
-            stored = helper.submit(store, data, keys)
-        stored.result()
+    parts = ((data, keys, rows.count, rows.claim(len(keys))) for data, keys in _scan(source, header, wanted))
+    # A matrix that grows may move, so then each part is stored before the next is claimed.
+    names = ordered_map(store, parts, machine.cpus() if source.size else 1)
     # word2vec.c closes each row with a newline, which shows here at the start of the next key.
     joined = b"".join(names).replace(b" \n", b" ").removeprefix(b"\n")
     words = decode_keys(joined, b" ", source, may_be_cut=True)
@@ -76,5 +73,7 @@ def write(embeddings: Embeddings, target: Target) -> None:
     keys = short_keys(embeddings.keys, "word2vec-binary", " \n")
     target.stream.write(b"%d %d\n" % embeddings.matrix.shape)
     for names, block in target.keyed_blocks(embeddings.matrix, keys):
-        vectors = block.view(f"V{4 * block.shape[1]}").ravel().tolist()
-        target.stream.write(b"".join([b"%b %b\n" % (key.encode(), row) for key, row in zip(names, vectors)]))
+        parts = [b"", b" ", b"", b"\n"] * len(names)
+        parts[::4] = " ".join(names).encode().split(b" ")
+        parts[2::4] = block.view(f"V{4 * block.shape[1]}").ravel().tolist()
+        target.stream.write(b"".join(parts))

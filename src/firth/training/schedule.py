@@ -9,21 +9,13 @@ from firth.settings import Settings
 FURTHER_TRAINING = 0.5  # going on at half the first rate keeps more of what was learnt
 _LAST_SHARE = 1 / 250
 
-# Chosen by measurement; docs/training.md has the method.
-_RATES = {
-    ("skipgram", "negative"): 0.06,
-    ("cbow", "negative"): 0.15,
-    ("skipgram", "hierarchical"): 0.05,
-    ("cbow", "hierarchical"): 0.12,
-}
-
 
 def default_rate(settings: Settings) -> float:
     if settings.objective == "softmax":
         from firth.backends.softmax import default_rate
 
         return default_rate(settings)
-    return _RATES[settings.architecture, "hierarchical" if settings.hierarchical else "negative"]
+    return settings.usual_rate
 
 
 def node_paces(tree: Tree, tokens: np.ndarray) -> np.ndarray:
