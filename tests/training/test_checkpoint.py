@@ -6,10 +6,13 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import firth
+from firth import formats
 from firth.training import CheckpointWarning, Interrupted, checkpoint, loop
 
 
@@ -159,3 +162,22 @@ def test_a_run_resumes_with_its_checkpoint_inside_the_corpus_folder(long_text, t
     with pytest.raises(ValueError, match="also an input"):
         firth.train(long_text, start=tmp_path / "model.checkpoint", output=tmp_path / "model")
     assert len(firth.train(tmp_path, dim=8, output=tmp_path / "model", resume=True).history) == 5
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda model: {"ngrams": None},
+        lambda model: {"ngrams": replace(model.ngrams, ids=model.ngrams.ids + 1)},
+        lambda model: {"network": replace(model.network, tree=None, nodes=None)},
+        lambda model: {"network": replace(model.network, outputs=None)},
+        lambda model: {"network": replace(model.network, arrays={"backend.steps": np.array([np.nan])})},
+    ],
+)
+def test_a_checkpoint_whose_rows_mean_something_else_is_refused(text, tmp_path, damage):
+    run = {"dim": 8, "subwords": (3, 3), "objective": "hierarchical+negative", "output": tmp_path / "model"}
+    interrupt(text, 2, **run)
+    saved = formats.read(path := tmp_path / "model.checkpoint", network=True)
+    formats.write(replace(saved, **damage(saved)), path)
+    with pytest.raises(ValueError, match="checkpoint is damaged"):
+        firth.train(text, resume=True, **run)

@@ -61,3 +61,14 @@ def test_a_model_with_no_output_table_cannot_predict():
     rows = np.ones((2, 3), np.float32)
     with pytest.raises(ValueError, match="no output table"):
         firth.Model(Embeddings(["a", "b"], rows, network=Network({}, rows))).predict("a")
+
+
+def test_nan_in_the_output_rows_is_named_and_never_used(text, tmp_path):
+    model = firth.train(text, dim=4, epochs=1)
+    model.save(path := tmp_path / "model")
+    row = model.embeddings.network.outputs[3].tobytes()
+    path.write_bytes(path.read_bytes().replace(row, b"\xff" * len(row)))
+    with pytest.raises(ValueError, match="output rows hold NaN"):
+        firth.Model.load(path).predict("t0w0")
+    with pytest.raises(ValueError, match="to start from hold NaN"):
+        firth.train(text, start=path)

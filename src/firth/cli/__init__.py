@@ -1,10 +1,13 @@
 """The command line. Each command is one module, imported only when it runs."""
 
+import io
+import os
 import signal
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -30,6 +33,11 @@ COMMANDS: dict[str, str] = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command. A user's mistake is one line on standard error and a non-zero status."""
+    with _reopened("stderr", _Lossy):
+        return _run(arguments)
+
+
+def _run(arguments: Sequence[str] | None) -> int:
     app = App(
         name="firth",
         help="Word embeddings from raw text.",
@@ -40,7 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for name, summary in COMMANDS.items():
         app.command(f"firth.cli.{name}:{name}", name=name, help=summary)
     try:
-        with warnings.catch_warnings(), _checked_output():
+        with warnings.catch_warnings(), _reopened("stdout", io.FileIO):
             warnings.showwarning = lambda message, *_, **__: _say(str(message))
             app(arguments, exit_on_error=False, print_error=False)
     except BrokenPipeError:
@@ -60,19 +68,30 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
+class _Lossy(io.FileIO):
+    """For progress and notes: a closed pipe or a full log must not cost a model."""
+
+    def write(self, data: Any) -> int:
+        with suppress(OSError):
+            return super().write(data)
+        return len(data)
+
+
 @contextmanager
-def _checked_output() -> Iterator[None]:
-    """Standard output in a buffer of our own, so that a failed write is an error here, and only once.
+def _reopened(name: str, kind: type[io.FileIO]) -> Iterator[None]:
+    """A standard stream in a buffer of our own, so that a failed write is dealt with here, and only once.
 
     Python's own would fail again as it exits or, under PYTHONUNBUFFERED, lose the end of a write in silence.
     """
-    given = sys.__stdout__
-    if given is None or given is not sys.stdout or given.isatty():
+    given = getattr(sys, name)
+    if given is not getattr(sys, f"__{name}__") or (given and given.isatty()):
         yield
         return
+    file = kind(given.fileno(), "w", closefd=False) if given else kind(os.devnull, "w")
+    encoding, errors = (given.encoding, given.errors) if given else ("utf-8", "replace")
     with (
-        open(given.fileno(), "w", 1, given.encoding, given.errors, closefd=False) as stream,
-        redirect_stdout(stream),
+        io.TextIOWrapper(io.BufferedWriter(file), encoding, errors, line_buffering=True) as stream,
+        (redirect_stdout if name == "stdout" else redirect_stderr)(stream),
     ):
         yield
 

@@ -1,6 +1,7 @@
 """Checkpoints: when to write one, what it holds, and whether it belongs to this run."""
 
 import dataclasses
+import math
 import time
 import warnings
 import zlib
@@ -12,6 +13,7 @@ import numpy as np
 from firth import formats
 from firth.backends import Backend, Loss
 from firth.files import StrPath
+from firth.formats.checks import require_finite
 from firth.training.history import Epoch, Standing
 from firth.training.learner import Learner
 
@@ -26,6 +28,10 @@ class CheckpointWarning(UserWarning):
 
 
 def checkpoint_path(output: StrPath) -> Path:
+    if str(output) == "-" or Path(output).is_fifo():
+        raise ValueError(
+            f"a model and its checkpoints go to files, not to the stream {output}; give a file's name"
+        )
     return Path(f"{Path(output)}.checkpoint")
 
 
@@ -91,6 +97,16 @@ class Checkpoints:
             return None
         model, state = _read(self.path)
         self._require_same(state["facts"])
+        try:
+            standing = self._restore(model, state, backend, entries)
+        except (ValueError, LookupError, TypeError, OverflowError) as error:
+            raise ValueError(f"{self.path} is damaged: {error}; delete it to start again") from None
+        self._began -= state["seconds"]
+        return standing
+
+    def _restore(
+        self, model: formats.Embeddings, state: dict[str, Any], backend: Backend, entries: int
+    ) -> Standing:
         assert model.network
         arrays = {name: np.array(array) for name, array in model.network.arrays.items()}
         history = list(map(Epoch.from_json, model.network.history))
@@ -98,20 +114,31 @@ class Checkpoints:
             history, state["epoch"], state["position"], Loss(*state["loss"]), arrays.get("best")
         )
         if not self._fits(model, standing, entries):
-            raise ValueError(f"{self.path} is damaged: it does not fit the run; delete it to start again")
+            raise ValueError("it does not fit the run")
+        require_finite(model, "the checkpoint")
+        if not all(np.isfinite(values).all() for values in (state["loss"], *arrays.values())):
+            raise ValueError("its loss or its further arrays hold NaN or infinity")
         self._learner.load(model)
         backend.restore({name[8:]: array for name, array in arrays.items() if name.startswith("backend.")})
-        self._began -= state["seconds"]
         return standing
 
     def _fits(self, model: formats.Embeddings, standing: Standing, entries: int) -> bool:
-        job = self._learner.job
+        job, loss = self._learner.job, standing.loss
         return (
             0 <= standing.position <= entries
             and 0 <= standing.epoch <= min(job.settings.epochs, len(standing.history))
-            and model.matrix.shape == job.tables.words.shape
-            and (standing.best is None or standing.best.shape == job.tables.rows.shape)
+            and (loss.predictions > 0 or loss == Loss())
+            and all(map(np.array_equal, _structure(model), self._structure()))
+            and (
+                standing.best is None
+                or (standing.history != [] and standing.best.shape == job.tables.rows.shape)
+            )
         )
+
+    def _structure(self) -> list[Any]:
+        job = self._learner.job
+        tree = job.tree and (job.tree.parents, job.tree.turns)
+        return [job.tables.words.shape, len(job.tables.outputs) > 0, self._learner.buckets, tree]
 
     def _require_same(self, saved: dict[str, Any]) -> None:
         for name, value in self._facts.items():
@@ -128,16 +155,24 @@ class Checkpoints:
         self._next = time.monotonic() + (usual if self._every is None else self._every)
 
 
+def _structure(model: formats.Embeddings) -> list[Any]:
+    """What gives each row its place and its meaning."""
+    network, ngrams = model.network, model.ngrams
+    assert network
+    tree = network.tree and (network.tree.parents, network.tree.turns)
+    return [model.matrix.shape, network.outputs is not None, ngrams and ngrams.ids, tree]
+
+
 def _read(path: Path) -> tuple[formats.Embeddings, dict[str, Any]]:
     model = formats.read(path, network=True)
     state: Any = model.network.state.get("checkpoint") if model.network else None
     match state:
         case {
             "facts": dict(),
-            "seconds": float(),
+            "seconds": float(seconds),
             "epoch": int(),
             "position": int(),
             "loss": [float(), float(), float()],
-        }:
+        } if math.isfinite(seconds):
             return model, state
     raise ValueError(f"{path} is not the checkpoint of an unfinished run; move it out of the way")

@@ -3,10 +3,11 @@
 from typing import Any
 
 from firth.formats import Embeddings
+from firth.formats.checks import require_finite
 from firth.settings import Settings
 from firth.training.schedule import FURTHER_TRAINING, default_rate
 
-_OF_ONE_RUN = ("column", "encoding", "device", "final_learning_rate")
+_OF_ONE_RUN = ("column", "encoding", "device", "final_learning_rate", "threads")
 
 
 def stored_settings(model: Embeddings) -> Settings:
@@ -17,6 +18,7 @@ def stored_settings(model: Embeddings) -> Settings:
 
 def inherited_settings(base: Embeddings, changes: dict[str, Any]) -> Settings:
     """Those of `base`, with `changes`. A change that its tables or its tokeniser rule out is refused."""
+    require_finite(base, "the model or vectors to start from")
     stored = stored_settings(base)
     defaults = {name: getattr(Settings, name) for name in _OF_ONE_RUN}
     defaults["deterministic"] = stored.deterministic and changes.get("device", "cpu") == "cpu"

@@ -43,7 +43,10 @@ class Model:
                 f"{path} holds vectors alone, not a full model; open it with firth.load, "
                 "or train on from it with firth.train(corpus, start=path)"
             )
-        return cls(embeddings)
+        try:
+            return cls(embeddings)
+        except ValueError as error:
+            raise formats.FormatError(f"{path}: {error}") from None
 
     def save(self, path: StrPath, format: str = "firth") -> None:
         """Write the whole model. The old file stays whole until the new one is."""
@@ -90,7 +93,10 @@ class Model:
             raise ValueError("a prediction needs at least one word")
         if self.settings.architecture == "cbow":
             hidden = hidden.mean(axis=0, keepdims=True)
-        chances = word_probabilities(self.embeddings, self.settings, hidden).mean(axis=1)
+        with np.errstate(all="ignore"):
+            chances = word_probabilities(self.embeddings, self.settings, hidden).mean(axis=1)
+        if np.isnan(chances).any():
+            raise ValueError("the model is damaged: its output rows hold NaN, or values too large to use")
         best = np.argsort(-chances, kind="stable")[:k]
         return [(self.embeddings.keys[row], float(chances[row])) for row in best]
 
