@@ -142,7 +142,7 @@ def one_pass(job, corpus, rate):
 @settings(max_examples=15, phases=[Phase.generate])
 @given(text=sentences, shape=shapes)
 def test_a_pass_has_the_reference_loss_and_gradient(select, objective, architecture, text, shape):
-    shape["dynamic_window"] &= architecture == "skipgram" and objective != "hierarchical"  # others draw
+    shape["dynamic_window"] &= architecture == "skipgram" and objective != "hierarchical"  # others sample
     with pytest.MonkeyPatch.context() as patch:
         job, corpus = make_job(text, objective=objective, architecture=architecture, **shape, **select(patch))
         job.pace[:] = np.random.default_rng(0).choice([0, 0.5, 1], len(job.pace)) if len(text) % 2 else 1
@@ -185,3 +185,20 @@ def test_scores_of_zero_cost_what_guessing_does(select, objective, architecture,
     loss = one_pass(job, corpus, rate=0)
     assert loss.chance == pytest.approx(loss.total, rel=1e-4)
     assert loss.chance > 0
+
+
+@pytest.mark.parametrize("window", [2, 5, 11])
+def test_sampled_windows_are_right_on_average(window):
+    text = [["a", "bee", "cat", "word", "né", "cats", "a", "words", "scatter"] * 3, ["cat", "a"], ["a"]]
+    job, corpus = make_job(text, objective="hierarchical", dim=4, window=window, threads=1)
+    loss, count, gradient, mass = expected(job, corpus)
+    before, rate, losses, changes = job.tables.rows.copy(), 1e-4, [], []
+    with closing(open_backend(job, corpus)) as backend:
+        for seed in range(500):
+            job.tables.rows[:] = before
+            losses.append(backend.train(Pass(seed, rate, rate), 0, len(corpus), Loss()))
+            changes.append((before - job.tables.rows)[:, :4] / rate)
+    assert [each.predictions for each in losses] == pytest.approx([count] * 500, rel=1e-5)
+    assert np.mean([each.total for each in losses]) == pytest.approx(loss, rel=2e-3)
+    error = np.abs(np.mean(changes, axis=0) - gradient * job.pace[:, None]).max(axis=1)
+    np.testing.assert_array_less(error, 0.01 * mass)

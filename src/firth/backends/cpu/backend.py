@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
@@ -12,12 +13,13 @@ from firth.backends.cpu import lockstep
 from firth.backends.cpu.contention import batch_size, hot_rows
 from firth.backends.cpu.hogwild import exchange, train_chunk
 from firth.backends.cpu.lists import Layout
-from firth.backends.cpu.plan import Planner
+from firth.backends.cpu.plan import Plan, Planner
 from firth.backends.cpu.products import LANES
 from firth.backends.cpu.step import make_steps
 from firth.backends.job import Job, Loss, Pass
 from firth.backends.tables import aligned
 from firth.text import Corpus
+from firth.text.parallel import ordered_map
 
 _LARGEST_CHUNK = 32_768  # ids
 _CHUNK_FLOATS = 2**28  # the most that a chunk may touch: about 50 ms of work
@@ -58,9 +60,7 @@ class CpuBackend:
         chunks = [(at, min(at + self.grain, stop)) for at in range(start, stop, self.grain)]
         losses = np.zeros((len(chunks), 3))
         if self._crew:
-            for first in range(0, len(chunks), 2 * self._threads):
-                group = slice(first, first + 2 * self._threads)
-                self._in_lockstep(self._crew, epoch, chunks[group], losses[group])
+            self._in_lockstep(self._crew, epoch, chunks, losses)
         else:
             self._racing(epoch, chunks, losses)
         return sum((Loss(*fields) for fields in losses.tolist()), loss)
@@ -84,18 +84,16 @@ class CpuBackend:
         self._on_threads(work, threads)
 
     def _in_lockstep(self, crew: lockstep.Crew, epoch: Pass, chunks: list[Chunk], losses: np.ndarray) -> None:
-        plans = list(self._pool.map(lambda chunk: self._planner.plan(epoch, *chunk), chunks))
-        boards, common = [lockstep.make_board() for _ in plans], (self._recipe, self._layout, self._steps[0])
+        common = self._recipe, self._layout, self._steps[0]
 
-        def work(_: int) -> None:
-            for plan, board, loss in zip(plans, boards, losses):
-                while not self._stopped.is_set() and not lockstep.join_chunk(
-                    plan, *common, board, hands, loss
-                ):
-                    time.sleep(1e-4)
+        def work(plan: Plan, board: lockstep.Board, hands: int, loss: np.ndarray, _: int) -> None:
+            while not self._stopped.is_set() and not lockstep.join_chunk(plan, *common, board, hands, loss):
+                time.sleep(1e-4)
 
-        with crew.timed(sum(len(plan.parts) for plan in plans)) as hands:
-            self._on_threads(work, hands)
+        plans = ordered_map(lambda chunk: self._planner.plan(epoch, *chunk), chunks, self._threads)
+        for plan, loss in zip(plans, losses):
+            with crew.timed(len(plan.parts)) as hands:
+                self._on_threads(partial(work, plan, lockstep.make_board(), hands, loss), hands)
 
     def _on_threads(self, work: Callable[[int], None], threads: int) -> None:
         if threads == 1:
@@ -118,7 +116,8 @@ def _lockstep_batch(job: Job, corpus: Corpus) -> int:
     """The steps that threads work out together, or 0 where each takes its own in turn."""
     settings = job.settings
     if settings.deterministic and settings.objective == "negative" and not job.subwords:
-        return batch_size(job, LANES) // lockstep.RUN * lockstep.RUN if len(corpus) > _LARGEST_CHUNK else 0
+        batch = batch_size(job, LANES)
+        return batch if batch >= lockstep.LEAST_RUN and len(corpus) > _LARGEST_CHUNK else 0
     return 0
 
 

@@ -10,7 +10,7 @@ _LEAST_VISITS = 2000  # for each thread, since a hot row learns as if from one t
 _MOST_HOT_ROWS = 1024
 
 _CROWDED = 0.25  # of the tokens, at most, are of words that a batch is expected to hold more than once
-_LARGEST_BATCH = 32
+_LARGEST_BATCH = 16  # the rows of more steps would leave a core's cache before they are written
 
 
 def hot_rows(job: Job, threads: int, tokens: int, inputs: int, targets: int, noise: int) -> np.ndarray:

@@ -78,33 +78,34 @@ def _skipgram(steps: Steps, slot: int, layout: Layout, recipe: Recipe, plan: Pla
 @inline
 def _mirrored(steps: Steps, slot: int, layout: Layout, plan: Plan, step: int) -> Any:
     """Words of one window each predict its centre."""
-    words, part, inputs = plan.text.words, plan.parts[step], int64(0)
-    first, last, target = int64(part[0]), int64(part[1]), int64(part[2])
+    words, inputs, pairs = plan.parts[step], int64(0), splat(0, LANES)
     for lane in range(LANES):
-        if first + lane < last:
-            word = int64(words[first + lane + (first + lane >= target)])
-            inputs = _add_word(steps, slot, inputs, layout, word, lane, float32(1))
+        if words[lane] >= 0:
+            inputs = _add_word(steps, slot, inputs, layout, int64(words[lane]), lane, float32(1))
+            pairs = pairs + load(address(_UNIT, lane), LANES) * plan.weights[step]
         steps.inputs.ends[slot, lane] = inputs
-    pairs = most(least((last - first) - load(address(_PLACES, 0), LANES), 1), 0)
-    return _add_target(steps, slot, int64(0), layout, int64(words[target]), pairs), pairs
+    return _add_target(steps, slot, int64(0), layout, int64(words[4]), pairs), pairs
 
 
 @inline
 def _cbow(steps: Steps, slot: int, layout: Layout, plan: Plan, step: int) -> Any:
-    """The centres lie far apart, so that a word meets other negatives in each window that it is in."""
-    text, predictions = plan.text, splat(0, LANES)
+    """Each lane has a window of its own. Neighbouring lanes with the same target share its rows."""
+    text, centres = plan.text, plan.parts[step]
     inputs = outputs = int64(0)
+    predictions = sharing = splat(0, LANES)
     for lane in range(LANES):
-        centre = text.first + step + lane * len(plan.parts)
+        centre = int64(centres[lane])
         low, high = window_of(text, centre) if centre < text.last else (centre, centre)
         if high - low > 1:
-            share, alone = float32(1) / float32(high - low - 1), load(address(_UNIT, lane), LANES)
+            share = float32(1) / float32(high - low - 1)
             for position in range(low, high - 1):
                 word = int64(text.words[uint64(position + (position >= centre))])
                 inputs = _add_word(steps, slot, inputs, layout, word, lane, share)
-            outputs = _add_target(steps, slot, outputs, layout, int64(text.words[centre]), alone)
-            predictions = predictions + alone
-        steps.inputs.ends[slot, lane] = inputs
+            sharing = sharing + load(address(_UNIT, lane), LANES)
+        steps.inputs.ends[slot, lane], target = inputs, int64(text.words[centre])
+        if (lane == LANES - 1 or text.words[centres[lane + 1]] != target) and total(sharing):
+            outputs = _add_target(steps, slot, outputs, layout, target, sharing)
+            predictions, sharing = predictions + sharing, splat(0, LANES)
     return outputs, predictions
 
 

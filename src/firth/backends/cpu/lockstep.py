@@ -9,7 +9,6 @@ import itertools
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 from numba import float32, uint64
@@ -22,11 +21,13 @@ from firth.backends.cpu.step import Steps, apply, evaluate
 from firth.backends.tables import LINE
 from firth.jit import inline, lean_kernel
 
-RUN = 4  # steps that one task works out
+LEAST_RUN = 4  # steps that one task works out. The first of them has no time to prefetch its rows
 _BEARABLE = 1.0  # the sum of rate × error on one row at which its further changes are halved
 _CLAIMED, _DONE = 0, 8  # counters of tasks, on separate cache lines
 _TURNS_PER_TRIAL = 20
 _PATIENCE = 200_000  # idle turns before a thread gives way
+
+Board = tuple[np.ndarray, np.ndarray]
 
 
 class Crew:
@@ -49,18 +50,19 @@ class Crew:
         self._seconds[size] = (time.perf_counter() - began) / max(steps, 1)
 
 
-def make_board() -> tuple[np.ndarray, np.ndarray]:
+def make_board() -> Board:
     """What threads share while they train one plan: counters of tasks, and the rows' loads by hash."""
-    return np.zeros(16, np.int64), np.zeros(2**13, np.float32)
+    return np.zeros(16, np.int64), np.zeros(2**11, np.float32)
 
 
 @lean_kernel
 def join_chunk(
-    plan: Plan, recipe: Recipe, layout: Layout, steps: Steps, board: Any, hands: int, loss: np.ndarray
+    plan: Plan, recipe: Recipe, layout: Layout, steps: Steps, board: Board, hands: int, loss: np.ndarray
 ) -> bool:
     """Help to train a plan, adding to `loss`. False means that it is unfinished: sleep, and come back."""
     batch, count = len(steps.hidden), len(plan.parts)
-    runs, hands = batch // RUN, min(hands, layout.table.shape[1] // LINE)
+    run = max(-(-batch // hands), LEAST_RUN)
+    runs, hands = -(-batch // run), min(hands, layout.table.shape[1] // LINE)
     tasks = runs + 1 + hands  # in a round
     claimed, finished = address(board[0], _CLAIMED), address(board[0], _DONE)
     idle, end = 0, -(-count // batch) * tasks
@@ -76,7 +78,7 @@ def join_chunk(
         size, idle = min(batch, count - first), 0
         rate = plan.first_rate + (plan.last_rate - plan.first_rate) * first / count
         if task < runs:
-            _work_out(plan, recipe, layout, steps, first, task * RUN, min((task + 1) * RUN, size), rate)
+            _work_out(plan, recipe, layout, steps, first, task * run, min((task + 1) * run, size), rate)
         elif task == runs:
             _damp(steps, size, address(layout.table, 0), board[1], rate)
             for slot in range(size):
@@ -93,10 +95,11 @@ def join_chunk(
 def _work_out(
     plan: Plan, recipe: Recipe, layout: Layout, steps: Steps, first: int, low: int, high: int, rate: float
 ) -> None:
-    for slot in range(low, high):
-        build(steps, slot, layout, recipe, plan, first + slot)
-    for slot in range(low, high):
-        evaluate(steps, slot, min(slot + 1, high - 1), layout.dim, rate, layout.paced)
+    for ahead in range(low, high + 1):
+        if ahead < high:
+            build(steps, ahead, layout, recipe, plan, first + ahead)
+        if ahead > low:
+            evaluate(steps, ahead - 1, min(ahead, high - 1), layout.dim, rate, layout.paced)
 
 
 @inline

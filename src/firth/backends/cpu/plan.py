@@ -32,7 +32,10 @@ class Recipe(NamedTuple):
 
 class Plan(NamedTuple):
     text: Windows
-    parts: np.ndarray  # (S, 5) int32: skip-gram's ranges of hidden words and of targets; the place in `noise`
+    # (S, 5) int32. Skip-gram's ranges of centres and of their contexts, or CBOW's centres, and then the place
+    # in `noise`. In a mirrored step, each hidden word or −1, and then the target.
+    parts: np.ndarray
+    weights: np.ndarray  # (S,) float32: how many pairs each hidden word of a mirrored step stands for
     noise: np.ndarray  # int32: sampled words
     first_rate: float
     last_rate: float
@@ -47,9 +50,9 @@ class Planner:
         # Skip-gram's loss is a sum over pairs, so a dynamic window can be replaced by its mean: a weight
         # that falls with distance. That costs nothing and removes noise. CBOW's is not, so it draws.
         # With a tree alone there are no negatives to share and a target has many rows, so a step is mirrored:
-        # one target, and words of its window as the hidden vectors. Drawn windows then halve the work.
+        # one target, and words of its window as the hidden vectors.
         mirrored = not cbow and not settings.negatives
-        draw_reach = settings.dynamic_window and (cbow or mirrored)
+        draw_reach = settings.dynamic_window and cbow
         self._reader = WindowReader(job, corpus, draw_reach=draw_reach)
         self._entries, reach = len(corpus), self._reader.reach
         slope = 1 / settings.window if settings.dynamic_window and not draw_reach else 1.0
@@ -63,26 +66,42 @@ class Planner:
         self.recipe = Recipe(
             cbow, mirrored, settings.window, slope, span, negatives, shared, -(-shared // _LIFE), streams
         )
+        self._has_tree = settings.hierarchical
         self._alias = alias_table(noise_distribution(job.counts, settings.negative_exponent))
 
     def plan(self, epoch: Pass, start: int, stop: int) -> Plan:
-        text, recipe = self._reader.read(epoch.seed, start, stop), self.recipe
-        most = -(-(text.last - text.first) // LANES) * self.pieces
-        parts = np.empty((most, 5), np.int32)
-        noise = np.empty(most * recipe.fresh + recipe.streams * (recipe.fresh + recipe.shared) + 1, np.int32)
-        count = _fill(text, recipe, self._alias, epoch.seed + start, parts, noise)
-        return Plan(
-            text, parts[:count], noise, *(float(epoch.rate(at / self._entries)) for at in (start, stop))
-        )
+        text, recipe, seed = self._reader.read(epoch.seed, start, stop), self.recipe, epoch.seed + start
+        count = -(-(text.last - text.first) // LANES) * self.pieces
+        parts, weights = np.empty((count, 5), np.int32), np.empty(count, np.float32)
+        if recipe.mirrored:
+            count = _by_target(text, recipe, seed, parts, weights)
+        elif recipe.cbow:
+            parts[:, :LANES] = _alike(text, count, seed) if self._has_tree else _apart(text, count)
+        else:
+            count = _by_centres(text, recipe, parts)
+        noise = np.empty(count * recipe.fresh + recipe.streams * (recipe.fresh + recipe.shared) + 1, np.int32)
+        if recipe.shared:
+            _draw_noise(recipe, self._alias, seed, parts[:count], noise)
+        rates = (float(epoch.rate(at / self._entries)) for at in (start, stop))
+        return Plan(text, parts[:count], weights, noise, *rates)
+
+
+def _apart(text: Windows, steps: int) -> np.ndarray:
+    """CBOW centres that lie far apart, so that a word meets other negatives in each window that it is in."""
+    return np.arange(text.first, text.first + LANES * steps, dtype=np.int32).reshape(LANES, steps).T
+
+
+def _alike(text: Windows, steps: int, seed: int) -> np.ndarray:
+    """CBOW centres grouped by word, so that one path through the tree serves several, in random order."""
+    centres = np.arange(text.first, text.first + LANES * steps)
+    by_word = np.sort(text.words[centres].astype(np.int64) << 32 | centres).astype(np.int32)
+    return by_word.reshape(steps, LANES).take(np.random.default_rng(seed).permutation(steps), axis=0)
 
 
 @lean_kernel
-def _fill(
-    text: Windows, recipe: Recipe, alias: np.ndarray, seed: int, parts: np.ndarray, noise: np.ndarray
-) -> int:
-    count = _by_target(text, parts) if recipe.mirrored else _by_centres(text, recipe, parts)
-    length = (count // recipe.streams + 1) * recipe.fresh + recipe.shared  # of one stream
-    for step in range(count):
+def _draw_noise(recipe: Recipe, alias: np.ndarray, seed: int, parts: np.ndarray, noise: np.ndarray) -> None:
+    length = (len(parts) // recipe.streams + 1) * recipe.fresh + recipe.shared  # of one stream
+    for step in range(len(parts)):
         parts[step, 4] = step % recipe.streams * length + step // recipe.streams * recipe.fresh
     counter = mix(~seed)
     for i in range(recipe.streams * length):
@@ -91,15 +110,14 @@ def _fill(
         noise[i] = alias[row, 1]
         # A row that loses to its alias goes to the next place, to be overwritten: a branch would be a guess.
         noise[i + (np.int32(bits & uint64(2**31 - 1)) >= alias[row, 0])] = row
-    return count
 
 
-@inline
+@lean_kernel
 def _by_centres(text: Windows, recipe: Recipe, parts: np.ndarray) -> int:
     count = int64(0)
     for first in range(text.first, text.last, LANES):
         low, high = window_of(text, first)[0], window_of(text, min(first + LANES, text.last) - 1)[1]
-        pieces = 1 if recipe.cbow else (high - low - 1) // recipe.span + 1
+        pieces = (high - low - 1) // recipe.span + 1
         size = (high - low - 1) // pieces + 1
         for start in range(low, high, size):
             parts[count, 0], parts[count, 1] = first, min(first + LANES, text.last)
@@ -108,13 +126,34 @@ def _by_centres(text: Windows, recipe: Recipe, parts: np.ndarray) -> int:
     return count
 
 
-@inline
-def _by_target(text: Windows, parts: np.ndarray) -> int:
-    count = int64(0)
+@lean_kernel
+def _by_target(text: Windows, recipe: Recipe, seed: int, parts: np.ndarray, weights: np.ndarray) -> int:
+    """Lay the weights of each window end to end, and take the words that lie under evenly spaced marks.
+
+    A fixed window gives each of its words once. A dynamic one gives a sample that is right on average, and
+    steadier than a drawn reach. Its size is the nearest that fills whole steps.
+    """
+    count, counter = int64(0), mix(~seed)
     for target in range(text.first, text.last):
-        low, high = window_of(text, target)
-        for first in range(low, high - 1, LANES):  # positions as if the target were not there
-            parts[count, 0], parts[count, 1] = first, min(first + LANES, high - 1)
-            parts[count, 2], parts[count, 3] = target, target + 1
+        (low, high), length = window_of(text, target), 0.0
+        for position in range(low, high):
+            length += _weight(recipe, position - target)
+        marks = high - low - 1
+        if recipe.slope < 1 and marks:
+            marks = LANES * max(int64(length / LANES + 0.499), 1)
+        shift, spacing = (mix(counter + uint64(target)) >> uint64(44)) * 2.0**-20, length / marks
+        position, reached = low - 1, 0.0
+        for first in range(0, marks, LANES):
+            for lane in range(LANES):
+                while first + lane < marks and reached <= (first + lane + shift) * spacing:
+                    position += 1
+                    reached += _weight(recipe, position - target)
+                parts[count, lane] = text.words[position] if first + lane < marks else -1
+            parts[count, 4], weights[count] = text.words[target], spacing
             count += 1
     return count
+
+
+@inline
+def _weight(recipe: Recipe, offset: int) -> float:
+    return min((recipe.window + 1 - abs(offset)) * recipe.slope, 1.0) * (offset != 0)

@@ -54,7 +54,7 @@ class WindowReader:
             ids = self._corpus.read(origin, stop + margin)
             size = len(ids) + PADDING
             reaches, starts = np.full(size, self._window, np.int32), np.empty(size, np.int32)
-            text = Windows(np.empty(size, np.int32), np.zeros(size, np.float32), reaches, starts, 0, 0)
+            text = Windows(np.zeros(size, np.int32), np.zeros(size, np.float32), reaches, starts, 0, 0)
             starts[:2] = 0
             cuts, drawn = (
                 (start - origin, min(stop - origin, len(ids)), len(ids)),
