@@ -61,6 +61,12 @@ def test_a_file_reads_as_its_text(spell, tiny_chunks, tmp_path_factory, data, si
     assert spell(corpus) == spell(scan([text], TextSettings()))
 
 
+@given(st.lists(st.lists(st.integers(0, 300) | st.integers(-(2**63), 2**64), max_size=9), min_size=1), sizes)
+def test_an_integer_is_one_word_whatever_the_size_of_its_neighbours(spell, tiny_chunks, sentences, size):
+    with tiny_chunks(size):
+        check(scan(sentences, TextSettings()), sentences, spell)
+
+
 def test_integer_sequences(spell):
     walks = np.random.default_rng(1).integers(-5, 2**40, (50, 8))
     for source in walks, walks.tolist(), [list(walk) for walk in walks], map(tuple, walks):

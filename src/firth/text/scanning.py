@@ -6,8 +6,8 @@ pieces that are new to the corpus, in the corpus's order, so it does little work
 the number of threads.
 """
 
-import array
 import binascii
+import struct
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ from firth.text.sources import Reader
 from firth.text.stream import IdStream
 from firth.text.tokenizer import Tokenizer
 
-# Text is UTF-8. So are strings, with a NUL between them. Integers are in hexadecimal, likewise.
+# Text is UTF-8. So are strings, with a NUL between them. Integers are written likewise, in hexadecimal.
 # Objects are tokens that fit none of these, in a list.
 _Form = Literal["text", "strings", "integers", "objects"]
 
@@ -89,9 +89,17 @@ def _pack(chunk: chunks.Tokens) -> _Chunk:
         cuts = np.frombuffer(b"\0%b\0" % data, np.uint8) == 0
         if np.count_nonzero(cuts) == len(chunk.tokens) + 1 and not (cuts[1:] & cuts[:-1]).any():
             return _Chunk("strings", data, chunk.ends)  # no token is empty or holds a NUL
-    with suppress(TypeError, OverflowError):
-        return _Chunk("integers", binascii.hexlify(array.array("q", chunk.tokens), b"\0", 8), chunk.ends)
+    with suppress(TypeError, struct.error):
+        data = struct.Struct(f"{len(chunk.tokens)}q").pack(*chunk.tokens)
+        return _Chunk("integers", np.frombuffer(data, np.uint64), chunk.ends)
     return _Chunk("objects", chunk.tokens, chunk.ends)
+
+
+def _in_hexadecimal(numbers: np.ndarray) -> bytes:
+    """With no more digits than the largest needs, since short pieces are the quickest to number."""
+    size = int(numbers.max(initial=0)).bit_length() // 8 + 1
+    lowest = numbers.astype(">u8").view(np.uint8).reshape(-1, 8)[:, -size:]
+    return binascii.hexlify(np.ascontiguousarray(lowest).data, b"\0", lowest.shape[1])
 
 
 def _separator(form: _Form) -> int:
@@ -132,7 +140,9 @@ def _code(tokenizer: Tokenizer, chunk: _Chunk) -> _Coded:
         lexicon = Lexicon()
         codes, pieces = lexicon.number(chunk.pieces) + 1, lexicon.words()
     else:
-        data = _plainer(chunk.pieces, tokenizer) if chunk.form == "text" else chunk.pieces
+        data = chunk.pieces
+        if chunk.form != "strings":
+            data = _plainer(data, tokenizer) if chunk.form == "text" else _in_hexadecimal(data)
         interner = Interner(_separator(chunk.form), room=min(len(data) // 12 + 1, 120_000))
         codes, pieces = interner.intern(data), interner.pieces()
     counts = np.bincount(codes, minlength=1)
@@ -181,7 +191,8 @@ class _Speller:
             return sentences_of(self._words.intern(self._tokenizer.spaced(pieces).encode()) - 1)
         if form == "strings":
             return self._whole(pieces.split("\0")[:-1])
-        return self._whole(array.array("q", bytes.fromhex(pieces.replace("\0", ""))).tolist())
+        numbers = np.array([int(piece, 16) for piece in pieces.split("\0")[:-1]], np.uint64)
+        return self._whole(numbers.view(np.int64).tolist())
 
     def _whole(self, tokens: list[Any]) -> Ragged:
         return Ragged(self._lexicon.number(tokens), np.ones(len(tokens), np.int32))
