@@ -65,6 +65,7 @@ def main() -> None:
     )
     corpus = firth.read_corpus(given.corpus, usual)
     kinds = [*(usual.changed(optimizer=name) for name in OPTIMIZERS), usual.changed(architecture="cbow")]
+    kinds[2:2] = (usual.changed(optimizer=name, batch_size=512) for name in ("sgd", "momentum"))
     print(f"{len(corpus.words):,} words, {given.dim} dimensions, {usual.thread_count} threads\n")
     print_table([measure(corpus, settings, given.batches, given.rounds) for settings in kinds])
 
