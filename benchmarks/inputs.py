@@ -53,9 +53,7 @@ def main() -> None:
                 partial(with_gensim, path, firth.Settings(**changes)),
             )
             seconds = {key: t.seconds for key, t in race({"firth, s": ours, "Gensim, s": theirs}).items()}
-            rows.append(
-                {"input": name, **seconds, "speed over Gensim": seconds["Gensim, s"] / seconds["firth, s"]}
-            )
+            rows.append({"input": name, **seconds, "speed-up": seconds["Gensim, s"] / seconds["firth, s"]})
     print_table(rows)
 
 

@@ -67,7 +67,7 @@ def main() -> None:
                 "difference in tokens": ours.result[1] - theirs.result[1],
                 "firth, s": ours.seconds,
                 "Gensim, s": theirs.seconds,
-                "speed over Gensim": theirs.seconds / ours.seconds,
+                "speed-up": theirs.seconds / ours.seconds,
             }
         )
     print_table(rows)

@@ -43,7 +43,7 @@ def compare(name: str, source: object, threads: int | None, rounds: int) -> dict
         "tokens": f"{ours.result.tokens:,}",
         "firth, s": ours.seconds,
         "Gensim's scan, s": theirs.seconds,
-        "speed over Gensim": theirs.seconds / ours.seconds,
+        "speed-up": theirs.seconds / ours.seconds,
     }
 
 

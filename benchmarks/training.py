@@ -3,6 +3,7 @@
 import argparse
 import subprocess
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -49,7 +50,8 @@ def with_gensim(corpus: Path, settings: firth.Settings) -> tuple:
 def with_fasttext(program: Path, corpus: Path, settings: firth.Settings) -> tuple:
     flags = {"dim": settings.dim, "ws": settings.window, "neg": settings.negative, "t": settings.sample}
     flags |= {"minCount": settings.min_count, "epoch": settings.epochs, "thread": settings.thread_count}
-    flags |= {"minn": settings.subwords[0], "maxn": settings.subwords[1], "verbose": 0}
+    flags |= dict(zip(("minn", "maxn"), settings.subwords or (0, 0)))
+    flags |= {"loss": "hs" if settings.hierarchical else "ns", "verbose": 0}
     with tempfile.TemporaryDirectory() as folder:
         flags |= {"input": corpus, "output": Path(folder, "model")}
         words = [str(word) for name, value in flags.items() for word in (f"-{name}", value)]
@@ -58,39 +60,40 @@ def with_fasttext(program: Path, corpus: Path, settings: firth.Settings) -> tupl
     return vectors.words, vectors.matrix
 
 
+def compare(corpus: Path, changes: dict, fasttext: Path | None, score: Callable) -> list[dict]:
+    settings, ours = firth.Settings(**changes), partial(with_firth, corpus, changes)
+    # A peer's run takes minutes, so ours stands on both sides of it.
+    jobs = {"firth": ours, "Gensim": partial(with_gensim, corpus, settings), "firth again": ours}
+    if fasttext:
+        jobs["fastText"] = partial(with_fasttext, fasttext, corpus, settings)
+    timings = race(jobs)
+    mean = (timings["firth"].seconds + timings["firth again"].seconds) / 2
+    return [
+        {
+            "epochs": settings.epochs,
+            "trainer": name,
+            "seconds": timing.seconds,
+            "speed-up": None if name.startswith("firth") else timing.seconds / mean,
+        }
+        | dict(zip(("similarity", "analogy"), score(*timing.result)))
+        for name, timing in timings.items()
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="plain text, one sentence a line")
     parser.add_argument("score", type=Path, help="a script with score(words, matrix)")
-    parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
-    parser.add_argument("--fasttext", type=Path, help="fastText's program, for the subwords case")
-    parser.add_argument("--epochs", type=int, default=5)
+    parser.add_argument("case", choices=CASES)
+    parser.add_argument("--fasttext", type=Path, help="fastText's program")
+    parser.add_argument("--epochs", type=int, nargs="+", default=[5], help="a whole run for each")
     parser.add_argument("--threads", type=int, default=2)
     options = parser.parse_args()
-    score, corpus = yardstick(options.score), options.corpus
+    score, case = yardstick(options.score), CASES[options.case] | {"threads": options.threads}
 
-    firth.train(["compile before the clock starts"], min_count=1)
-    for case in options.cases:
-        changes = CASES[case] | {"epochs": options.epochs, "threads": options.threads}
-        settings, ours = firth.Settings(**changes), partial(with_firth, corpus, changes)
-        # A peer's run takes minutes, so ours stands on both sides of it.
-        jobs = {"firth": ours, "Gensim": partial(with_gensim, corpus, settings), "firth again": ours}
-        if settings.subwords and options.fasttext:
-            jobs["fastText"] = partial(with_fasttext, options.fasttext, corpus, settings)
-        timings = race(jobs)
-        mean = (timings["firth"].seconds + timings["firth again"].seconds) / 2
-        print_table(
-            [
-                {
-                    "case": case,
-                    "trainer": name,
-                    "seconds": timing.seconds,
-                    "× firth's time": timing.seconds / mean,
-                }
-                | dict(zip(("similarity", "analogy"), score(*timing.result)))
-                for name, timing in timings.items()
-            ]
-        )
+    firth.train(["compile before the clock starts"], min_count=1, **case)
+    runs = (compare(options.corpus, case | {"epochs": n}, options.fasttext, score) for n in options.epochs)
+    print_table([row for rows in runs for row in rows])
 
 
 if __name__ == "__main__":
