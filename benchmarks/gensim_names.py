@@ -148,13 +148,13 @@ def _scope(library: Any, sentences: Sentences) -> dict[str, Any]:
         **{"model": model, "wv": model.wv, "subwords": spelt.wv},
         **{"phrases": phrases, "frozen": phrases.freeze(), "preprocess": library.utils.simple_preprocess},
         **{"sentences": sentences, "text": " ".join(sentences[0])},
-        "unseen": {spelling: _unseen(*spelling) for spelling in SPELLINGS},
+        "unseen": {spelling: _unseen(*spelling, seed=len(sentences)) for spelling in SPELLINGS},
     }
 
 
-def _unseen(alphabet: str, length: int) -> Iterator[str]:
+def _unseen(alphabet: str, length: int, seed: int) -> Iterator[str]:
     """Random words: too many for a cache of recent ones to help."""
-    codes = np.random.default_rng(1).choice(ALPHABETS[alphabet], (10_000, length)).tolist()
+    codes = np.random.default_rng(seed).choice(ALPHABETS[alphabet], (10_000, length)).tolist()
     return itertools.cycle(["".join(map(chr, word)) for word in codes])
 
 

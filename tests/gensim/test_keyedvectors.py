@@ -77,6 +77,28 @@ def test_best_rows_is_a_stable_sort(scores, count):
     assert best_rows(np.array(scores, np.float32), count).tolist() == expected
 
 
+@pytest.mark.parametrize("spoilt", [1, 30])
+def test_rows_of_nan_hide_no_neighbour(spoilt):
+    wv = filled()
+    expected = wv.most_similar("w1", restrict_vocab=200 - spoilt)
+    wv[KEYS[-spoilt:]] = np.full((spoilt, 6), np.nan)
+    assert_alike(wv.most_similar("w1"), expected)
+
+
+def test_keys_that_were_assigned_can_be_added_to_sorted_and_saved(tmp_path):
+    wv = filled()
+    wv.set_vecattr("w2", "count", 9)
+    wv.vectors, wv.index_to_key = wv.vectors[:3, :4], np.array(KEYS[:3])
+    wv.key_to_index = {"w0": 0, "w1": 1, "w2": 2}
+    wv.save(tmp_path / "kv")
+    assert KeyedVectors.load(tmp_path / "kv").index_to_key == KEYS[:3]
+    wv.sort_by_descending_frequency()
+    wv.key_to_index["alias"] = 0
+    wv["new"] = TABLE[9, :4]
+    assert wv.index_to_key == ["w2", "w0", "w1", "new"]
+    np.testing.assert_array_equal(wv[["alias", "new"]], TABLE[[2, 9], :4])
+
+
 def test_norms_follow_assignment():
     wv = filled()
 
@@ -103,7 +125,7 @@ def test_room_is_filled_in_order(tmp_path):
     assert KeyedVectors.load(tmp_path / "kv").index_to_key == ["a", "b"]
 
 
-def test_attributes_of_keys_are_saved_and_sorted(tmp_path):
+def test_attributes_of_keys_are_saved_and_sorted():
     wv = filled()
     for key, name, value in [
         ("w5", "count", 9),
@@ -114,8 +136,7 @@ def test_attributes_of_keys_are_saved_and_sorted(tmp_path):
         wv.set_vecattr(key, name, value)
     wv.sort_by_descending_frequency()
     wv.save(handle := io.BytesIO())
-    (tmp_path / "kv").write_bytes(handle.getvalue())
-    wv = KeyedVectors.load(tmp_path / "kv")
+    wv = KeyedVectors.load(io.BytesIO(handle.getvalue()))
     assert [wv.get_vecattr(0, name) for name in ("count", "tag", "odds")] == [9, "noun", 0.5]
     np.testing.assert_array_equal(wv[0], TABLE[5])
 
@@ -139,6 +160,19 @@ def test_a_key_with_a_space_is_refused_and_the_old_file_stays(tmp_path):
     with pytest.raises(ValueError, match="new york"):
         wv.save_word2vec_format(tmp_path / "v")
     assert len(KeyedVectors.load_word2vec_format(tmp_path / "v")) == 200
+
+
+@pytest.mark.parametrize("name", ["v", "v.gz"])
+def test_a_file_cut_short_is_an_eof_error(tmp_path, name):
+    filled().save_word2vec_format(tmp_path / name, total_vec=201)
+    with pytest.raises(EOFError, match="201 rows"):
+        KeyedVectors.load_word2vec_format(tmp_path / name)
+
+
+def test_word2vec_format_goes_through_open_files():
+    filled().save_word2vec_format(handle := io.BytesIO(), binary=True)
+    loaded = KeyedVectors.load_word2vec_format(io.BytesIO(handle.getvalue()), binary=True)
+    np.testing.assert_array_equal(loaded[KEYS], TABLE)
 
 
 def test_intersect_takes_and_locks_shared_keys(tmp_path):

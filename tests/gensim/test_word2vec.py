@@ -2,6 +2,7 @@ import inspect
 import pickle
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import gensim.models as theirs
 import numpy as np
@@ -77,6 +78,27 @@ def test_each_call_reads_once(topics, small):
     (model := Word2Vec(**small)).build_vocab(corpus)
     train(model, corpus, callbacks=[CallbackAny2Vec()])
     assert corpus.readings == 3
+
+
+@pytest.mark.parametrize(
+    ("change", "readings"),
+    [
+        (lambda rows: None, 1),
+        (lambda rows: rows.reverse(), 2),
+        (lambda rows: rows[5].reverse(), 2),
+        (lambda rows: rows[5].append(rows[6].pop(0)), 2),
+    ],
+)
+def test_token_lists_are_read_again_only_if_they_changed(topics, small, monkeypatch, change, readings):
+    model, twin, rows = Word2Vec(**small), Word2Vec(**small), [list(row) for row in topics]
+    twin.build_vocab(iter(topics))
+    monkeypatch.setattr(models.vocabulary, "read_once", read := Mock(wraps=models.vocabulary.read_once))
+    model.build_vocab(rows)
+    change(rows)
+    train(model, rows)
+    assert read.call_count == readings
+    train(twin, rows)
+    np.testing.assert_array_equal(model.wv.vectors, twin.wv.vectors)
 
 
 def test_the_end_of_a_long_sentence_trains(small):

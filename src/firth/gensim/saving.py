@@ -2,7 +2,6 @@
 
 import datetime
 import itertools
-import os
 import shutil
 import tempfile
 import warnings
@@ -17,7 +16,7 @@ from firth import formats
 from firth.files import StrPath
 from firth.formats import Embeddings
 from firth.formats.gensim_notes import pack, unpack
-from firth.gensim.errors import WrongKindError, read
+from firth.gensim.errors import WrongKindError
 
 Notes = dict[str, Any]
 
@@ -47,12 +46,7 @@ class SaveLoad:
         fname: Any = None,
     ) -> None:
         """Write one firth file, to a path or to an open binary file."""
-        embeddings, target = self._to_embeddings(), fname or fname_or_handle
-        if isinstance(target, str | os.PathLike):
-            write(embeddings, target, "firth")
-        else:
-            with written(embeddings, "firth") as content:
-                shutil.copyfileobj(content, target)
+        write(self._to_embeddings(), fname or fname_or_handle, "firth")
 
     @_ClassOnly
     def load(cls: Any, fname: StrPath, mmap: str | None = None) -> Any:
@@ -121,11 +115,29 @@ def held(table: np.ndarray, mapped: bool) -> np.ndarray:
     return table if mapped or table.flags.writeable else np.array(table, order="C")
 
 
-def write(embeddings: Embeddings, path: StrPath, format: str) -> None:
-    """Gensim lets vectors replace a full model. So that nothing is lost, the model then moves aside."""
-    if embeddings.network or not formats.holds_model(path):
-        formats.write(embeddings, path, format)
-        return
+def read(source: Any, **options: Any) -> Embeddings:
+    """From a path, or from an open binary file."""
+    if not hasattr(source, "read"):
+        return formats.read(source, **options)
+    with _scratch() as path:
+        with path.open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+        return formats.read(path, **options)
+
+
+def write(embeddings: Embeddings, target: Any, format: str) -> None:
+    """To a path, or to an open binary file."""
+    if hasattr(target, "write"):
+        with written(embeddings, format) as content:
+            shutil.copyfileobj(content, target)
+    elif embeddings.network or not formats.holds_model(target):
+        formats.write(embeddings, target, format)
+    else:
+        _replace_model(embeddings, target, format)
+
+
+def _replace_model(embeddings: Embeddings, path: StrPath, format: str) -> None:
+    """Gensim lets vectors replace a full model. So that nothing is lost, the model moves aside."""
     names = (Path(f"{path}.full-model-{number}") for number in itertools.count(1))
     aside = Path(path).rename(next(name for name in names if not name.exists()))
     try:
@@ -133,13 +145,20 @@ def write(embeddings: Embeddings, path: StrPath, format: str) -> None:
     except BaseException:
         aside.replace(path)
         raise
-    warnings.warn(f"vectors alone have replaced the full model {path}, which is now {aside}", stacklevel=3)
+    warnings.warn(f"vectors alone have replaced the full model {path}, which is now {aside}", stacklevel=4)
 
 
 @contextmanager
 def written(embeddings: Embeddings, format: str) -> Iterator[BinaryIO]:
     """The bytes of the file that `write` would make."""
-    with tempfile.TemporaryDirectory(prefix="firth-") as folder:
-        formats.write(embeddings, path := Path(folder, "content"), format)
+    with _scratch() as path:
+        formats.write(embeddings, path, format)
         with path.open("rb") as content:
             yield content
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    # Windows cannot delete a file whose tables are still mapped.
+    with tempfile.TemporaryDirectory(prefix="firth-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder, "content")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
+import operator
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -121,6 +123,13 @@ def read_once(source: Any, threads: int | None = None) -> Corpus:
         source = iter(source)  # it has only `__getitem__`
     settings = TextSettings(tokenizer="spaces", lowercase=False, threads=threads)
     return scan(_whole_files(source) or source, settings)
+
+
+def snapshot(source: Any) -> tuple[list[int], list[Any]] | None:
+    """What a list of token lists holds now. Taking and comparing two costs far less than reading it again."""
+    if type(source) is not list or set(map(type, source)) != {list}:
+        return None
+    return list(map(len, source)), functools.reduce(operator.iadd, source, [])
 
 
 def _whole_files(source: Any) -> list[Path]:

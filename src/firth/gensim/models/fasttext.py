@@ -4,10 +4,9 @@ from inspect import Parameter, Signature, signature
 from typing import Any
 
 from firth.files import StrPath
-from firth.gensim.errors import read
 from firth.gensim.models.subwords import FastTextKeyedVectors
 from firth.gensim.models.word2vec import Word2Vec
-from firth.gensim.saving import write
+from firth.gensim.saving import read, write
 from firth.text.ngrams import word_buckets
 
 _OWN_DEFAULTS = {"word_ngrams": 1, "min_n": 3, "max_n": 6, "bucket": 2_000_000}

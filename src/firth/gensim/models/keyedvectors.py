@@ -11,10 +11,9 @@ import numpy as np
 from firth.compression import compressing, decompressing
 from firth.files import StrPath, replacing
 from firth.formats import Embeddings
-from firth.gensim.errors import read
 from firth.gensim.models.evaluation import Evaluation
 from firth.gensim.models.store import weak_vectors
-from firth.gensim.saving import write, written
+from firth.gensim.saving import read, write, written
 
 REAL = np.float32
 
@@ -109,7 +108,9 @@ class KeyedVectors(Evaluation):
     ) -> "KeyedVectors":
         """New vectors for those of `keys` that have one. `allow_inference` admits words made of n-grams."""
         kept = [key for key in dict.fromkeys(keys) if key in (self if allow_inference else self.key_to_index)]
-        subset = KeyedVectors._of(Embeddings(kept, self._stack(kept)))
+        subset = KeyedVectors(self.vector_size)
+        subset._set_keys(kept)
+        subset.vectors, subset.expandos["count"] = self._stack(kept), np.arange(len(kept), 0, -1)
         if copy_vecattrs:
             rows = np.array([self.get_index(key, -1) for key in kept], np.int64)
             subset.expandos |= {name: np.where(rows < 0, 0, v[rows]) for name, v in self.expandos.items()}

@@ -12,10 +12,9 @@ import numpy as np
 
 from firth import extras
 from firth.gensim.errors import EmptyListError
-from firth.gensim.models.store import KEY_TYPES, Store, unit
+from firth.gensim.models.store import KEY_TYPES, Store
 from firth.vectors import ranking, search
-
-_CACHED = 1 << 19  # cells of a block that several products read in turn
+from firth.vectors.search import unit
 
 
 class Queries(Store):
@@ -34,7 +33,7 @@ class Queries(Store):
         if not terms:
             raise ValueError("give at least one key or vector, as positive or negative")
         parts = [self._direction(term) * weight for term, weight in terms]
-        target = unit(search.single(sum(parts[1:], parts[0])))
+        target = unit(sum(parts[1:], parts[0]))
         if indexer is not None and topn is not None:
             return indexer.most_similar(target, topn)
         rows = slice(restrict_vocab) if restrict_vocab else slice(clip_start, clip_end or None)
@@ -53,13 +52,8 @@ class Queries(Store):
         positive, negative = _terms(positive), _terms(negative)
         if not positive:
             raise ValueError("give at least one key or vector as positive")
-        table, divisors = self._vectors[: restrict_vocab or None], self._divisors()
         directions = [search.single(self._direction(term)) for term in (*positive, *negative)]
-        cosines = np.empty((len(directions), len(table)), np.float32)
-        block = _CACHED // self.vector_size if len(directions) > 1 else len(table)
-        for part in search.spans(len(table), block):
-            for direction, row in zip(directions, cosines):
-                np.divide(table[part].dot(direction), divisors[part], row[part])
+        cosines = search.scan(self._vectors[: restrict_vocab or None], directions, self._divisors())
         scores = search.cosmul(cosines[: len(positive)], cosines[len(positive) :])
         return self._ranked(scores, topn, [*positive, *negative])
 
@@ -109,17 +103,15 @@ class Queries(Store):
             raise EmptyListError("a mean needs at least one key, and the list is empty")
         if weights is not None and len(weights) != len(keys):
             raise ValueError(f"{len(keys)} keys need as many weights, not {len(weights)}")
-        terms, shares = [], []
-        for key, weight in zip(keys, itertools.repeat(1) if weights is None else map(float, weights)):
+        terms, shares = [], []  # lists are quicker than arrays for the usual few keys
+        for key, weight in zip(keys, itertools.repeat(1.0) if weights is None else map(float, weights)):
             if isinstance(key, np.ndarray) or not ignore_missing or key in self:
                 terms.append(key)
                 shares.append(weight)
         table, total = search.single(self._stack(terms)), sum(map(abs, shares)) or 1
         squares = np.vecdot(table, table).tolist() if pre_normalize else itertools.repeat(1)
-        shares = [
-            share / total / (1 if isinstance(term, np.ndarray) else square**0.5 or 1)
-            for term, share, square in zip(terms, shares, squares)
-        ]
+        for place, (term, square) in enumerate(zip(terms, squares)):
+            shares[place] /= total if isinstance(term, np.ndarray) else total * (square**0.5 or 1)
         mean = np.array(shares, np.float32).dot(table)
         return unit(mean) if post_normalize else mean
 
@@ -127,7 +119,7 @@ class Queries(Store):
     def cosine_similarities(vector_1: Any, vectors_all: Any) -> np.ndarray:
         table = search.single(vectors_all)
         lengths = np.sqrt(np.vecdot(table, table))
-        return table.dot(unit(search.single(vector_1))) / (lengths + (lengths == 0))
+        return table.dot(unit(vector_1)) / (lengths + (lengths == 0))
 
     def distances(self, word_or_vector: Any, other_words: Collection[Any] = ()) -> np.ndarray:
         """1 − cosine with each of `other_words`, or with every key."""
@@ -156,7 +148,7 @@ class Queries(Store):
         known = [word for word in words if word in self]
         if not known:
             raise ValueError("none of these words has a vector")
-        table = search.unit(self._stack(known)) if use_norm else self._stack(known)
+        table = unit(self._stack(known)) if use_norm else self._stack(known)
         scores = table.dot(unit(table.sum(axis=0)))
         return [(scores[place], known[place]) for place in best_rows(scores, len(known)).tolist()]
 
@@ -178,7 +170,7 @@ class Queries(Store):
         bags = [Counter(word for word in document if word in self) for document in (document1, document2)]
         if not all(bags):
             return math.inf
-        tables = (search.unit(self[bag]) if norm else self[bag] for bag in bags)
+        tables = (unit(self[bag]) if norm else self[bag] for bag in bags)
         shares = (np.fromiter(bag.values(), float) / bag.total() for bag in bags)
         return float(emd2(*shares, cdist(*tables)))
 

@@ -91,9 +91,11 @@ class Store(SaveLoad):
     def _stack(self, keys: Sequence[Any]) -> np.ndarray:
         """A row for each key or array."""
         try:
-            return self._vectors[[self.key_to_index[key] for key in keys]]
+            rows = [self.key_to_index[key] for key in keys]
         except (KeyError, TypeError):
             return np.array([key if isinstance(key, np.ndarray) else self.get_vector(key) for key in keys])
+        table = self._vectors  # `take` is quicker, but would first copy all of any other table
+        return table.take(rows, 0) if table.flags.carray else table[rows]
 
     def fill_norms(self, force: bool = False) -> None:
         """Keep each row's length in `norms`. After a write into `vectors` itself, use `force`."""
@@ -234,11 +236,6 @@ class Store(SaveLoad):
             elif name.startswith("key."):
                 kept = np.array(values) if isinstance(values, np.ndarray) else np.fromiter(values, object)
                 self.expandos[name.removeprefix("key.")] = kept[: len(self)]
-
-
-def unit(vector: np.ndarray) -> np.ndarray:
-    """`search.unit` for one vector, without the fixed costs of a batch."""
-    return vector / (float(vector.dot(vector)) ** 0.5 or 1)
 
 
 def weak_vectors(seed: Any, count: int, size: int) -> np.ndarray:

@@ -8,11 +8,12 @@ import numpy as np
 
 from firth.formats import Embeddings, NgramTable, compose
 from firth.formats.gensim_notes import padded, whole
+from firth.formats.subwords import compose_one
 from firth.gensim.models.keyedvectors import KeyedVectors
-from firth.gensim.models.store import unit
 from firth.gensim.saving import Notes, held
 from firth.text.ngrams import ngram_buckets
 from firth.vectors.checks import require_count
+from firth.vectors.search import unit
 
 
 class FastTextKeyedVectors(KeyedVectors):
@@ -64,7 +65,7 @@ class FastTextKeyedVectors(KeyedVectors):
     def get_vector(self, word: Any, norm: bool = False) -> np.ndarray:  # type: ignore[override]
         if word in self.key_to_index or not self.bucket or not isinstance(word, str):
             return KeyedVectors.get_vector(self, word, norm)
-        vector = compose([word], self._ngrams)[0]
+        vector = compose_one(word, self._ngrams)
         return unit(vector) if norm else vector
 
     word_vec = get_vector  # type: ignore[assignment]

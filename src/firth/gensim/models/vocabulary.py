@@ -9,7 +9,7 @@ import numpy as np
 
 from firth.formats.gensim_notes import whole
 from firth.gensim.models.tables import Tables
-from firth.gensim.sentences import PhrasedCorpus, chosen_source, read_once
+from firth.gensim.sentences import PhrasedCorpus, chosen_source, read_once, snapshot
 from firth.gensim.utils import RULE_DISCARD, RULE_KEEP
 from firth.settings import TextSettings
 from firth.text.vocabulary import choose_words, keep_probability
@@ -30,6 +30,7 @@ class Vocabulary(Tables):
     ns_exponent: float
     raw_vocab: Any
     _spent: tuple[Any, Corpus] | None = None  # a generator that has been read, and what it held
+    _counted: tuple[Any, Corpus] | None = None  # a snapshot of the lists just counted, and their ids
     _why_empty = "call build_vocab first, or give the corpus to the constructor"
 
     def build_vocab(
@@ -66,13 +67,18 @@ class Vocabulary(Tables):
     ) -> tuple[int, int]:
         """Count every word into `raw_vocab`, and return the numbers of tokens and of sentences."""
         source = chosen_source(corpus_iterable, corpus_file)
-        return self._count(source, self._read(source))
+        corpus, lists = self._read(source), snapshot(source)
+        self._counted = lists and (lists, corpus)
+        return self._count(source, corpus)
 
     def _count(self, source: Any, corpus: Corpus) -> tuple[int, int]:
         self.raw_vocab = dict(zip(corpus.words, corpus.counts.tolist()))
         return corpus.tokens, len(source) if isinstance(source, list | tuple) else corpus.sentences
 
     def _read(self, source: Any) -> Corpus:
+        counted, self._counted = self._counted, None
+        if counted and counted[0] == snapshot(source):
+            return counted[1]
         corpus, origin = read_once(source, self._settings().threads), source
         if not corpus.tokens and self._spent and self._spent[0] is source:
             return self._spent[1]
@@ -82,7 +88,7 @@ class Vocabulary(Tables):
         return corpus
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_spent": None}
+        return vars(self) | {"_spent": None, "_counted": None}
 
     def prepare_vocab(
         self,
