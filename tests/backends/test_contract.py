@@ -4,6 +4,7 @@ At a tiny learning rate, a pass changes the tables by the sum of its predictions
 or batches it takes them. With all the noise on one word, the negatives are known too.
 """
 
+import dataclasses
 import os
 from contextlib import closing
 
@@ -202,3 +203,16 @@ def test_sampled_windows_are_right_on_average(window):
     assert np.mean([each.total for each in losses]) == pytest.approx(loss, rel=2e-3)
     error = np.abs(np.mean(changes, axis=0) - gradient * job.pace[:, None]).max(axis=1)
     np.testing.assert_array_less(error, 0.01 * mass)
+
+
+def test_a_context_pace_stands_in_for_the_true_share():
+    """Each word of these lines has four in its context."""
+    text, changes = [["a", "bee", "cat", "word", "né"]], []
+    job, corpus = make_job(text, architecture="cbow", dim=4, dynamic_window=False, threads=1)
+    before = job.tables.rows.copy()
+    for pace in 0, 0.75:
+        job.tables.rows[:] = before
+        one_pass(dataclasses.replace(job, context_pace=pace), corpus, rate=1e-3)
+        changes.append(job.tables.inputs - before[:5, :4])
+    assert changes[1] == pytest.approx(3 * changes[0], rel=0.02, abs=2e-5)
+    assert np.abs(changes[0]).max() > 1e-4

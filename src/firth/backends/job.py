@@ -32,6 +32,8 @@ class Job:
     pace: np.ndarray  # (N,) float32: each row's multiple of the learning rate. At 0 a row keeps its bits
     subwords: Subwords | None = None
     tree: Tree | None = None
+    # On a CPU, each of CBOW's C context words takes this part of the gradient. 0 stands for the true 1/C.
+    context_pace: float = 0.0
 
 
 @dataclass(frozen=True)

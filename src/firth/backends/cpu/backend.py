@@ -129,6 +129,7 @@ def _layout(job: Job, hot: np.ndarray) -> Layout:
         table=tables.rows,
         pace=job.pace,
         paced=bool((job.pace != 1).any()),
+        context_pace=float(job.context_pace) if job.settings.architecture == "cbow" else 0.0,
         offsets=subwords.offsets if subwords else nothing.astype(np.int64),
         members=subwords.rows if subwords else nothing,
         links=(2 * tree.parents + tree.turns).astype(np.int32) if tree else nothing,

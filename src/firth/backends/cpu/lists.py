@@ -26,6 +26,7 @@ class Layout(NamedTuple):
     table: np.ndarray  # `Tables.rows`
     pace: np.ndarray  # (N,) float32
     paced: bool  # whether any row's pace is not 1
+    context_pace: float  # in place of a word's share of its hidden vector, unless 0
     offsets: np.ndarray  # with `members`, the fields of `Subwords`
     members: np.ndarray
     links: np.ndarray  # (2V − 1,) int32: 2 × parent + turn for each entry of the tree, and < 0 for the root
@@ -113,6 +114,7 @@ def _cbow(steps: Steps, slot: int, layout: Layout, plan: Plan, step: int) -> Any
 def _add_word(steps: Steps, slot: int, count: int, layout: Layout, word: int, lane: int, share: float) -> int:
     """Add the input rows whose mean is `word`. Each takes the word's whole change."""
     inputs, is_plain = steps.inputs, len(layout.members) == 0
+    pace = float32(layout.context_pace) if layout.context_pace else share
     first, size = (
         (word, 1) if is_plain else (layout.offsets[word], layout.offsets[word + 1] - layout.offsets[word])
     )
@@ -120,7 +122,7 @@ def _add_word(steps: Steps, slot: int, count: int, layout: Layout, word: int, la
         row, at = word if is_plain else int64(layout.members[first + j]), (slot, uint64(count + j))
         inputs.rows[at], inputs.lanes[at] = _address(layout, row), lane
         inputs.shares[at] = share if is_plain else share / float32(size)
-        inputs.paces[at] = share * layout.pace[uint64(row)] if layout.paced else share
+        inputs.paces[at] = pace * layout.pace[uint64(row)] if layout.paced else pace
     return count + size
 
 
