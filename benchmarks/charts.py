@@ -36,7 +36,9 @@ def draw_quality(rows: list[Row], path: Path) -> None:
 def draw_speed_ups(sections: dict[str, list[Row]], path: Path) -> None:
     """A line for each benchmark and a point for each of its cases, with the least speed-up on top."""
     found = {
-        name: [_number(row["speed-up"]) for row in rows if row.get("speed-up")]
+        name: [
+            _number(cell) for row in rows for key, cell in row.items() if key.startswith("speed-up") and cell
+        ]
         for name, rows in sections.items()
     }
     ranked = sorted(filter(found.get, found), key=lambda name: min(found[name]), reverse=True)

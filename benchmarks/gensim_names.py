@@ -129,10 +129,10 @@ def queries(sentences: Sentences) -> None:
     rows: list[dict[str, Any]] = [{"query": f"`{query}`"} for query in QUERIES]
     for text in (sentences[:100], sentences):
         scopes = [_scope(library, text) for library in (theirs, ours)]
-        size = f"{len(scopes[0]['wv']):,} keys"
+        size = f"at {len(scopes[0]['wv']):,} keys"
         for row, query in zip(rows, QUERIES):
             slow, fast = _microseconds(query, scopes)
-            row |= {f"{size}: firth, µs": fast, f"{size}: speed over Gensim": slow / fast}
+            row |= {f"firth {size}, µs": fast, f"speed-up {size}": slow / fast}
     print_table(rows)
 
 

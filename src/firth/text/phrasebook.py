@@ -27,7 +27,10 @@ class Phrasebook:
 
     def spell(self, phrase: Phrase) -> str:
         """The token that stands for `phrase`."""
-        return self.delimiter.join(map(str, phrase))
+        try:
+            return self.delimiter.join(phrase)  # type: ignore[arg-type]
+        except TypeError:  # integers
+            return self.delimiter.join(map(str, phrase))
 
     def find(self, tokens: Sequence[Key]) -> Iterator[tuple[int, Phrase]]:
         """The phrases in a sentence, each with its position. Of two that overlap, the left one wins."""

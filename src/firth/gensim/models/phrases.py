@@ -65,14 +65,14 @@ class _Joiner(SaveLoad):
 
     def analyze_sentence(self, sentence: Iterable[Any]) -> Iterator[tuple[Any, float | None]]:
         """Each token of the joined sentence, with its score if it is a phrase."""
-        joined: list[Any]
         tokens, book, done = list(sentence), self.phrasebook, 0
-        alone, joined = list(zip(tokens, itertools.repeat(None))), []
         for start, phrase in book.find(tokens):
-            joined += alone[done:start]
-            joined.append((book.spell(phrase), book.scores[phrase]))
+            for token in tokens[done:start]:
+                yield token, None
+            yield book.spell(phrase), book.scores[phrase]
             done = start + len(phrase)
-        return itertools.chain(joined, alone[done:])
+        for token in tokens[done:]:
+            yield token, None
 
     def score_candidate(self, word_a: Any, word_b: Any, in_between: Iterable[Any]) -> tuple[Any, Any]:
         book, phrase = self.phrasebook, (word_a, *in_between, word_b)

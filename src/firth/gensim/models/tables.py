@@ -118,7 +118,8 @@ class Tables(SaveLoad):
         balance = self._terms_in_sum(learner.job.settings) ** 1.5  # undoes the scale of `_base` in each step
         pace[: tables.first_output] /= balance
         pace[tables.first_output :] *= balance
-        return learner.with_job(pace=pace)
+        # As in Gensim, a word moves no further for being in a narrow window.
+        return learner.with_job(pace=pace, context_pace=1 / usual_context(learner.job.settings))
 
     def _take(self, learner: Learner) -> None:
         """Copy the learner's rows out, into the arrays that users may be holding where they still fit."""
