@@ -41,6 +41,8 @@ LAYOUTS = {
     "raters alone": ("word1\tword2\tr1\tr2\n", "{a}\t{b}\t{double}\t0\n"),
     "data frame": (",similarity,word1,word2,relation\n", "{i},{r},{a},{b},none\n"),
     "spreadsheet": ("Ratings 2024;;\n;;\nfirst;second;score\n", "{a};{b};{comma}\n;;\n"),
+    "title without a header": ("My set\t\t\n", "{a}\t{b}\t{r}\n"),
+    "title above a header": ("Ratings, 2024\nfirst,second,score\n", "{a},{b},{r}\n"),
     "quoted": ('"a","b","score"\n', '"{a}", "{b}","{comma}"\n'),
 }
 
@@ -71,6 +73,8 @@ def test_words_may_be_phrases_numbers_or_end_like_a_tag(read):
         ("Some questions\n\n", ": {s}\r\n{0}\t{1}\t{2}\t{3}\r\n"),
         (",type,word1,word2,word3,target\n", "{i},{s},{0},{1},{2},{3}\n"),
         ("", "{0} {1} {2} {s} {3}\n"),
+        ("A,B,C,D,group\n", "{0},{1},{2},{3},{s}\n"),
+        ("kind a a* b b*\n", "{s} {0} {1} {2} {3}\n"),
     ],
 )
 def test_layouts_of_analogies(read, header, row):
@@ -88,6 +92,14 @@ def test_layouts_of_analogies(read, header, row):
         ("owl hawk 1\n\ncat dog high\nox cow 2\n", "line 3: expected two words and a rating"),
         ("owl hawk n/a\ncat dog 1\nox cow 2\n", "line 1"),
         ("word1,word2,score\nowl,hawk,\ncat,dog,1\nox,cow,2\n", "line 2"),
+        ("owl hawk\ncat dog 1\nox cow 2\n", "line 1: .* start it with #"),
+        ("owl 3\ncat dog 1\nox cow 2\n", "line 1"),
+        ("barn\towl\thawk\t7.5\ncat\tdog\t1\nox\tcow\t2\n", "line 1"),
+        ("owl,hawk,\ncat,dog,1\nox,cow,2\n", "line 1"),
+        ("barn owl\thawk\t\ncat\tdog\t1\nox\tcow\t2\n", "line 1"),
+        ("cat\tdog\t1\nbarn owl\t3\nox\tcow\t2\n", "line 2"),
+        ("first,second,score\nowl,hawk,\ncat,dog,1\nox,cow,2\n", "line 2"),
+        ("a b c\ne f g h\ni j k l\n", "line 1: expected the four words"),
         (": s\na b c\ne f g h\ni j k l\n", "line 2"),
         ("owl hawk 1\ncat dog nan\nox cow 2\n", "line 2"),
         ("first,second,score\nowl,hawk,7,5\nox,cow,2\n", "line 2: .* decimals"),

@@ -14,9 +14,12 @@ from firth.files import StrPath
 
 _LARGEST = 100_000_000  # bytes
 _SAMPLE = 200  # lines that decide the layout
+_PAIR, _QUESTION = "two words and a rating", "the four words of an analogy"
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?")
+_DECIMAL = re.compile(r"\d+[.,]\d+")
 _SPOILT = re.compile(r"nan|n/?a|null|none|[-+]?inf(inity)?|[-?]|#.+|.*\d[.,．]\d+\D*", re.IGNORECASE)
 _WORD_HEADING = re.compile(r"(word|verb|term)[ _-]?[12ab]", re.IGNORECASE)
+_LETTERED = re.compile(r"\b(a b c d\b|a a\W b b\W|w1 w2 w3 w4)", re.IGNORECASE)  # the header of analogies
 _MEAN_HEADING = re.compile(r"mean|average|avg|gold", re.IGNORECASE)
 _RATER_HEADING = re.compile(r"\D*\d\d?")
 _SCORE_HEADING = re.compile(r"score|sim|related|rating|human", re.IGNORECASE)
@@ -45,6 +48,7 @@ class _Row:
     line: int
     section: str
     cells: list[str]
+    ruled: bool = True  # whether the line holds the file's separator, as a title seldom does
 
     def __getitem__(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
@@ -99,11 +103,14 @@ def _rows(text: str) -> list[_Row]:
     sample = [line for *_, line in lines[:_SAMPLE]]
     marks = (mark for mark in "\t;|," if 2 * sum(line.count(mark) >= 2 for line in sample) >= len(sample))
     separator = next(marks, None)
-    return [_Row(number, section, _cells(line, separator)) for number, section, line in lines]
+    return [
+        _Row(number, section, _cells(line, separator), not separator or separator in line)
+        for number, section, line in lines
+    ]
 
 
 def _cells(line: str, separator: str | None) -> list[str]:
-    if separator is None or (separator == "\t" and line.count("\t") < 2):
+    if separator is None or (separator == "\t" and "\t" not in line):
         return line.split()
     if separator == "\t":  # a quotation mark among tabs is text, unless a pair of them wraps the cell
         return [re.sub(r'^"(.*)"$', r"\1", cell.strip()) for cell in line.split("\t")]
@@ -142,7 +149,7 @@ def _pairs(name: str, rows: list[_Row], words: list[int], numbers: list[int]) ->
         if row.cells == header.cells or not (row[first] or row[second] or given):
             continue
         if not (row[first] and row[second] and given and all(map(_is_number, given))):
-            raise row.error("two words and a rating")
+            raise row.error(_PAIR)
         if scores.stop == len(header.cells) < len(row.cells) and row.cells[-1].isdecimal():
             raise row.error(
                 f"the header's {len(header.cells)} columns (write a rating's decimals after a point)"
@@ -159,8 +166,17 @@ def _pairs(name: str, rows: list[_Row], words: list[int], numbers: list[int]) ->
 def _split_header(rows: list[_Row], column: int) -> tuple[_Row, list[_Row]]:
     """The header, if any, and the data, which begins where `column` holds a rating, even a spoilt one."""
     start = next(i for i, row in enumerate(rows) if _is_number(row[column]) or _SPOILT.fullmatch(row[column]))
-    start = next((i + 1 for i, row in enumerate(rows[: start + 1]) if _names_words(row)), start)
+    if named := next((i + 1 for i, row in enumerate(rows[: start + 1]) if _names_words(row)), 0):
+        start = named
+    elif start and (not (above := rows[start - 1])[column] or any(map(_DECIMAL.fullmatch, above.cells))):
+        _require_title(above, 2, _PAIR)
     return rows[start - 1] if start else _Row(0, "", []), rows[start:]
+
+
+def _require_title(row: _Row, cells: int, expected: str) -> None:
+    """A line just above the data, with so many cells, may be data with one too few or too many."""
+    if row.ruled and sum(map(bool, row.cells)) >= cells:
+        raise row.error(f"{expected} (if this is a title, start it with #)")
 
 
 def _score_columns(header: _Row, numbers: list[int]) -> slice:
@@ -175,15 +191,22 @@ def _score_columns(header: _Row, numbers: list[int]) -> slice:
 
 def _analogies(name: str, rows: list[_Row], columns: list[int]) -> AnalogySet:
     width = columns[-1] + 1
-    headers = [i for i, row in enumerate(rows[:10]) if _names_words(row)]
-    start = (
-        headers[0] + 1 if headers else next(i for i, row in enumerate(rows) if row.section or row[width - 1])
-    )
+    spelt = any(len(cell) > 2 for cell in rows[-1].cells)  # else the words may be letters themselves
+
+    def is_header(row: _Row) -> bool:
+        return _names_words(row) or bool(spelt and not row.section and _LETTERED.search(" ".join(row.cells)))
+
+    if headers := [i for i, row in enumerate(rows[:10]) if is_header(row)]:
+        start = headers[0] + 1
+    else:
+        start = next(i for i, row in enumerate(rows) if row.section or row[width - 1])
+        if start and not rows[start].section:
+            _require_title(rows[start - 1], width - 1, _QUESTION)
     if not (rows := rows[start:]):
         raise ValueError("there is a header, but no question below it")
     for row in rows:
         if len(row.cells) != width or not all(row[column] for column in columns):
-            raise row.error("the four words of an analogy")
+            raise row.error(_QUESTION)
     sections = [row.section for row in rows]
     if len(columns) == 5:  # the column with the fewest values names the section
         label = min(columns, key=lambda column: len({row[column] for row in rows}))
