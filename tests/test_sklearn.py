@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
@@ -83,6 +84,11 @@ def test_a_column_of_a_table(column):
     table = step.fit_transform(pd.DataFrame({"text": TEXTS, "other": LABELS}))
     assert list(table.columns) == ["words__textvectorizer0", "words__textvectorizer1"]
     np.testing.assert_array_equal(table, VECTORS.embed(TEXTS))
+
+
+@pytest.mark.parametrize("texts", [pa.table({"text": TEXTS}), pa.array(TEXTS), pa.chunked_array([TEXTS])])
+def test_arrow_tables_and_columns(texts):
+    np.testing.assert_array_equal(TextVectorizer(VECTORS).fit_transform(texts), VECTORS.embed(TEXTS))
 
 
 def test_without_vectors_it_trains_on_its_texts():

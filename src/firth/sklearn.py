@@ -7,6 +7,7 @@ import numpy as np
 
 from firth import extras
 from firth.files import StrPath
+from firth.text.sources import plain_rows
 from firth.vectors import Vectors, load
 from firth.vectors.texts import Empty, Split, Weights
 
@@ -84,8 +85,8 @@ def _column(X: Any) -> Any:
     """The texts, out of the one-column table that a `ColumnTransformer` may pass."""
     if isinstance(X, str | os.PathLike):
         raise ValueError(f"expected an iterable of texts, not one {type(X).__name__}")
-    if getattr(X, "ndim", 1) == 1:
-        return X
-    if X.shape[1:] != (1,):
-        raise ValueError(f"expected one column of texts, but the shape is {X.shape}")
+    if len(shape := getattr(X, "shape", (None,))) == 1:
+        return plain_rows(X) if hasattr(X, "to_pylist") else X
+    if shape[1:] != (1,):
+        raise ValueError(f"expected one column of texts, but the shape is {shape}")
     return np.asarray(X)[:, 0]
