@@ -146,6 +146,7 @@ def test_context_with_a_real_model(visit, serve, held, bert, check_layout):
 
 def test_settings_and_loss_curve(visit, serve):
     model = firth.train(["a king rules the land"] * 20, dim=8, window=3, epochs=4, seed=2**63 + 1, threads=1)
+    model.embeddings.network.history[0]["scores"] = {"loss": 0.5}  # on a set of that name
     page = visit(serve(explorer(model.embeddings, "kings", "unused")) + "#view=model")
     losses = [f"Epoch {record.epoch}: {record.loss:.3f}" for record in model.history]
     expect(page.locator(".dot title")).to_have_text(losses)

@@ -113,10 +113,14 @@ class Lexicon:
         typed = str(word).casefold()
         if len(typed) > _LONGEST_SPELLING:
             return []
-        spellings = [str(key).casefold() for key in self.words]
         edits = min(len(typed) // 3, 3) if isinstance(word, str) else 0
-        found = process.extract(typed, spellings, scorer=OSA.distance, score_cutoff=edits, limit=k)
+        found = process.extract(typed, self._spellings, scorer=OSA.distance, score_cutoff=edits, limit=k)
         return [self.words[row] for *_, row in found]
+
+    @cached_property
+    def _spellings(self) -> list[str]:
+        """The keys in one letter case. Most are so already, and take no more memory."""
+        return [key if (folded := key.casefold()) == key else folded for key in map(str, self.words)]
 
     def _scan(self, word: Key) -> int:
         self._scans += 1

@@ -12,9 +12,9 @@ from firth.vectors.search import unit
 
 MOST_POINTS = 2000  # finding their neighbours takes time and memory in the square of this
 
-_STEPS, _EXAGGERATED_STEPS = 100, 25
+_STEPS, _EXAGGERATED_STEPS = 80, 20
 _NEIGHBOURS, _PERPLEXITY = 20, 8  # only so many points attract each one
-_REPELLING = 140  # about so many points repel the others in one step; they take turns
+_REPELLING = 100  # about so many points repel the others in one step; they take turns
 _AXES = 16  # of the sketch that gives the start
 _LIMITING = threading.Lock()  # limits that overlap in time would restore the wrong number of threads
 

@@ -24,8 +24,8 @@ def explorer(held: Embeddings, name: str, bert: str) -> tuple[str, dict[str, Cal
     def prepare() -> dict[str, Any]:
         """The page asks for this once its first view is drawn, so that no later view pays for a start."""
         completer.complete("")
-        for module in "rapidfuzz.process", "scipy.cluster.hierarchy":
-            import_module(module)
+        vectors.lexicon.spelt_like("")
+        import_module("scipy.cluster.hierarchy")
         return {}
 
     questions: dict[str, Callable[..., Any]] = {

@@ -109,7 +109,7 @@ def poles(vectors: Vectors, word: str, first: str, second: str) -> Record:
 def _listed(vectors: Vectors, text: str) -> list[Key]:
     """Commas or semicolons part the words of a list. So do spaces, unless they are within a known key."""
     keys: list[Key] = []
-    for piece in filter(None, map(str.strip, re.split(r"[,;\n，、]", text))):
+    for piece in filter(None, map(str.strip, re.split(r"[,;\n，；、]", text))):
         keys += map(vectors.lexicon.typed, [piece] if piece in vectors else piece.split())
     _require_few(keys, "a list")
     return list(dict.fromkeys(keys))

@@ -18,10 +18,7 @@ def overview(held: Embeddings, vectors: Vectors) -> dict[str, Any]:
         from firth.training import Model
 
         model = Model(held)
-        settings, history = (
-            settings_in_use(model.settings),
-            [_finite(epoch.to_json()) for epoch in model.history],
-        )
+        settings, history = settings_in_use(model.settings), [_losses(vars(e)) for e in model.history]
     return {
         "size": len(vectors),
         "facts": facts(vectors),
@@ -51,7 +48,7 @@ def _examples(vectors: Vectors) -> dict[str, Any]:
     }
 
 
-def _finite(record: dict[str, Any]) -> dict[str, Any]:
-    """An epoch as one flat record, without the scores of sets that the model did not cover."""
-    flat = {**record, **record["scores"]}
-    return {name: value for name, value in flat.items() if isinstance(value, int | float) and isfinite(value)}
+def _losses(epoch: dict[str, Any]) -> dict[str, Any]:
+    """What the loss curve draws of an epoch. JSON cannot hold NaN."""
+    names = "epoch", "loss", "validation_loss"
+    return {name: epoch[name] for name in names if epoch[name] is not None and isfinite(epoch[name])}

@@ -5,7 +5,8 @@ import { fixed } from "shared/format.js";
 import { data } from "shared/page.js";
 import { arrow, canvas, dots, fit } from "shared/plane.js";
 import { bar, choice } from "shared/widgets.js";
-import { cell, note, row, table, toned, wide } from "explain/parts.js";
+import { note, toned } from "explain/parts.js";
+import { cell, row, table, wide } from "explain/tables.js";
 import { set } from "explain/state.js";
 
 const { corpus, blanks, choices, contexts, counts, cosines } = data.blanks;

@@ -4,19 +4,8 @@ import { h, sized } from "shared/dom.js";
 import { fixed } from "shared/format.js";
 import { arrow, axes, canvas, dots, fit } from "shared/plane.js";
 import { bar } from "shared/widgets.js";
-import {
-  largest,
-  matrix,
-  note,
-  operator,
-  player,
-  row,
-  sentence,
-  sideBySide,
-  table,
-  toned,
-  wide,
-} from "explain/parts.js";
+import { note, operator, player, sentence, sideBySide, toned } from "explain/parts.js";
+import { largest, matrix, row, table, wide } from "explain/tables.js";
 import { set } from "explain/state.js";
 
 export const cooccurrence = {

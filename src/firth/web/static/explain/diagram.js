@@ -4,7 +4,7 @@ import { h } from "shared/dom.js";
 import { fixed } from "shared/format.js";
 import { shortened } from "shared/labels.js";
 import { canvas } from "shared/plane.js";
-import { largest } from "explain/parts.js";
+import { largest } from "explain/tables.js";
 
 /** The network as it reads the words of `bag`, which for skip-gram is the centre alone. */
 export function diagram(

@@ -3,20 +3,8 @@
 import { h } from "shared/dom.js";
 import { fixed } from "shared/format.js";
 import { bar, choice } from "shared/widgets.js";
-import {
-  cell,
-  largest,
-  matrix,
-  note,
-  operator,
-  player,
-  row,
-  sentence,
-  sideBySide,
-  table,
-  toned,
-  wide,
-} from "explain/parts.js";
+import { note, operator, player, sentence, sideBySide, toned } from "explain/parts.js";
+import { cell, largest, matrix, row, table, wide } from "explain/tables.js";
 import { chosen, set } from "explain/state.js";
 
 export const lookup = {

@@ -6,20 +6,8 @@ import { fixed } from "shared/format.js";
 import { dots, polyline } from "shared/plane.js";
 import { bar, figure } from "shared/widgets.js";
 import { diagram } from "explain/diagram.js";
-import {
-  cell,
-  largest,
-  matrix,
-  note,
-  operator,
-  pairPicker,
-  row,
-  sentence,
-  sideBySide,
-  table,
-  toned,
-  wide,
-} from "explain/parts.js";
+import { note, operator, pairPicker, sentence, sideBySide, toned } from "explain/parts.js";
+import { cell, largest, matrix, row, table, wide } from "explain/tables.js";
 import { chosen } from "explain/state.js";
 
 export const loss = {

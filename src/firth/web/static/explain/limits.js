@@ -3,7 +3,8 @@
 import { h, sized } from "shared/dom.js";
 import { arrow, canvas, dots, fit } from "shared/plane.js";
 import { choice } from "shared/widgets.js";
-import { cell, note, operator, row, sideBySide, table } from "explain/parts.js";
+import { note, operator, sideBySide } from "explain/parts.js";
+import { cell, row, table } from "explain/tables.js";
 import { set } from "explain/state.js";
 
 const GROUPS = {

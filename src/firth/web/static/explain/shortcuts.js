@@ -6,7 +6,8 @@ import { data } from "shared/page.js";
 import { shortened } from "shared/labels.js";
 import { canvas } from "shared/plane.js";
 import { bar } from "shared/widgets.js";
-import { cell, pairPicker, row, table, toned, wide } from "explain/parts.js";
+import { pairPicker, toned } from "explain/parts.js";
+import { cell, row, table, wide } from "explain/tables.js";
 import { chosen } from "explain/state.js";
 
 export const negative = {

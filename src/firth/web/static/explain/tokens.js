@@ -2,7 +2,8 @@
 
 import { h } from "shared/dom.js";
 import { plural } from "shared/format.js";
-import { largest, matrix, note, operator, sentence, sideBySide, toned } from "explain/parts.js";
+import { note, operator, sentence, sideBySide, toned } from "explain/parts.js";
+import { largest, matrix } from "explain/tables.js";
 import { chosen, set } from "explain/state.js";
 
 export const oneHot = {

@@ -6,7 +6,8 @@ import { fixed } from "shared/format.js";
 import { ask, data } from "shared/page.js";
 import { arrow, axes, canvas, dots, fit, polyline } from "shared/plane.js";
 import { choice, figure } from "shared/widgets.js";
-import { cell, largest, matrix, player, row, sentence, table } from "explain/parts.js";
+import { player, sentence } from "explain/parts.js";
+import { cell, largest, matrix, row, table } from "explain/tables.js";
 import { chosen, set } from "explain/state.js";
 
 const NAMES = { sgd: "SGD", momentum: "Momentum", adagrad: "Adagrad", rmsprop: "RMSprop", adam: "Adam" };
@@ -20,8 +21,9 @@ function runFor({ numbers: { sentence }, text, optimizer, batch }) {
   if (!runs.has(key)) {
     runs.set(key, null);
     ask("run", { sentence, text, optimizer, batch }).then(
-      (run) => (runs.set(key, run), set({})),
-      (error) => set({ problem: error.message, playing: false }),
+      (run) => (runs.set(key, run), set({ problem: "" })),
+      // Forgotten only after this redraw, so that the reader's next move asks again.
+      (error) => (set({ problem: error.message, playing: false }), runs.delete(key)),
     );
   }
   return runs.get(key);

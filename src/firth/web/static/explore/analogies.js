@@ -5,19 +5,17 @@ import { fixed } from "shared/format.js";
 import { ask, data, link } from "shared/page.js";
 import { arrow, canvas, dots, fit, line } from "shared/plane.js";
 import { bar } from "shared/widgets.js";
-import { form, heading, wordField, wordLink } from "explore/parts.js";
+import { form, wordField, wordLink } from "explore/parts.js";
 
 const terms = ([a, b, c]) => ({ a, b, c });
 
 export default {
   title: "Analogies",
+  headline: "Analogies",
+  lead: "Take the step from one word to another, repeat it from a third, and see which word lies nearest.",
   defaults: terms(data.examples.analogies[0]),
   load: ({ a, b, c }) => ask("analogy", { a, b, c }),
-  head: (parameters) => [
-    heading(
-      "Analogies",
-      "Take the step from one word to another, repeat it from a third, and see which word lies nearest.",
-    ),
+  head: (parameters) =>
     h(
       "div.toolbar",
       form(
@@ -34,7 +32,6 @@ export default {
         ),
       ),
     ),
-  ],
   body: (answer) =>
     h(
       "div.columns.mirrored",

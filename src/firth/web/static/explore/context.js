@@ -6,7 +6,7 @@ import { fixed } from "shared/format.js";
 import { ask, data } from "shared/page.js";
 import { polyline } from "shared/plane.js";
 import { figure } from "shared/widgets.js";
-import { form, heading, strip, textField, wordField } from "explore/parts.js";
+import { form, strip, textField, wordField } from "explore/parts.js";
 
 const { name, installed } = data.contextual;
 const EXAMPLE = {
@@ -16,27 +16,23 @@ const EXAMPLE = {
 
 export default {
   title: "Context",
+  headline: "One word, two contexts",
+  lead: "A static model looks a word up. A contextual model reads the whole sentence, and gives each use its own vector.",
   // With no sentence in the address nothing is asked, so that opening the tab starts no download.
   defaults: { word: "bank" },
   waiting: `Loading ${name}…`,
   load: async ({ word, first, second }) =>
     installed && first && second && ask("contextual", { word, first, second }),
   head(parameters) {
+    if (!installed) return null;
     const values = { ...EXAMPLE, ...parameters };
-    return [
-      heading(
-        "One word, two contexts",
-        "A static model looks a word up. A contextual model reads the whole sentence, and gives each use its own vector.",
-      ),
-      installed &&
-        form(
-          parameters,
-          "Compare",
-          wordField("Word", "word", values),
-          textField("First sentence", "first", values),
-          textField("Second sentence", "second", values),
-        ),
-    ];
+    return form(
+      parameters,
+      "Compare",
+      wordField("Word", "word", values),
+      textField("First sentence", "first", values),
+      textField("Second sentence", "second", values),
+    );
   },
   body(answer) {
     if (!installed)

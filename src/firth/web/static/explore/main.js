@@ -1,11 +1,12 @@
 // The explorer's frame. The address holds all of a view's state, so a link restores it.
 //
 // A view has a `title`, the `defaults` of its parameters, `load(parameters)` for the server's answer,
-// `head(parameters)` for what it always shows, and `body(answer, parameters, redraw)`.
+// `head(parameters)` for what it always shows, and `body(answer, parameters, redraw)`. A fixed `headline`,
+// with its `lead`, stands above both.
 
 import { h, render } from "shared/dom.js";
 import { ask, data, fromLink, link } from "shared/page.js";
-import { problem } from "explore/parts.js";
+import { heading, problem } from "explore/parts.js";
 import { startSearch } from "explore/search.js";
 import neighbours from "explore/neighbours.js";
 import map from "explore/map.js";
@@ -31,8 +32,9 @@ async function show() {
   document.title = `${view.title} · ${data.name}`;
   drawTabs(name);
 
+  const top = view.headline && heading(view.headline, view.lead);
   const draw = (body) =>
-    render(main, h("div.stack", { key: name }, view.head(parameters), h("div.body.stack", body)));
+    render(main, h("div.stack", { key: name }, top, view.head(parameters), h("div.body.stack", body)));
   if (main.dataset.view !== name) (redraw = () => draw(h("p.note", view.waiting ?? "Working…")))();
   main.dataset.view = name;
   main.ariaBusy = true;

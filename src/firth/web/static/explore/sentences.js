@@ -4,26 +4,23 @@ import { h } from "shared/dom.js";
 import { fixed } from "shared/format.js";
 import { ask, data } from "shared/page.js";
 import { figure } from "shared/widgets.js";
-import { form, heading, strip, textField, wordLink } from "explore/parts.js";
+import { form, strip, textField, wordLink } from "explore/parts.js";
 
 const [first, second] = data.examples.sentences;
 
 export default {
   title: "Sentences",
+  headline: "Two sentences",
+  lead: "The simplest vector for a sentence is the mean of its words' vectors. It keeps the topic and loses the order.",
   defaults: { first, second },
   load: ({ first, second }) => ask("sentences", { first, second }),
-  head: (parameters) => [
-    heading(
-      "Two sentences",
-      "The simplest vector for a sentence is the mean of its words' vectors. It keeps the topic and loses the order.",
-    ),
+  head: (parameters) =>
     form(
       parameters,
       "Compare",
       textField("First sentence", "first", parameters),
       textField("Second sentence", "second", parameters),
     ),
-  ],
   body: ({ sentences, cosine }) => [
     h("div.halves", sentences.map(card)),
     h(
