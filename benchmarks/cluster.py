@@ -79,8 +79,7 @@ def timed(corpus: Path, **arguments) -> tuple[float, list, np.ndarray]:
     return time.perf_counter() - reports[0], vectors.words, vectors.matrix
 
 
-def spark(python: Path, corpus: Path) -> tuple[float, list, np.ndarray]:
-    output = corpus.with_suffix(".npz")
+def spark(python: Path, corpus: Path, output: Path) -> tuple[float, list, np.ndarray]:
     subprocess.run([python, Path(__file__).with_name("cluster_spark.py"), corpus, output], check=True)
     with np.load(output) as saved:
         return float(saved["seconds"]), saved["words"].tolist(), saved["matrix"]
@@ -105,7 +104,7 @@ def speed(arguments: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as folder, connected("local", 2):
         part = Path(folder, "part.txt")
         with arguments.corpus.open("rb") as lines:
-            part.write_bytes(b"".join(itertools.islice(lines, arguments.spark_lines)))
+            part.write_bytes(b"".join(itertools.islice(lines, 20_000)))
         timed(part, epochs=1, **workers)  # compiles the kernels
         timed(part, epochs=1, threads=2)
         jobs = {
@@ -115,8 +114,10 @@ def speed(arguments: argparse.Namespace) -> None:
         compare(jobs, arguments.score)
         if arguments.spark:
             jobs = {
-                "Spark MLlib, two partitions, one epoch": lambda: spark(arguments.spark, part),
-                "two workers, one epoch": lambda: timed(part, epochs=1, **workers),
+                "Spark MLlib, two partitions, one epoch": lambda: spark(
+                    arguments.spark, arguments.corpus, Path(folder, "spark.npz")
+                ),
+                "two workers, one epoch": lambda: timed(arguments.corpus, epochs=1, **workers),
             }
             compare(jobs, arguments.score)
 
@@ -130,7 +131,6 @@ def main() -> None:
     parser.add_argument("--workers", type=int, nargs="+", default=[1, 2, 4, 8], help="1 is without Ray")
     parser.add_argument("--kill", action="store_true", help="kill a worker in mid-run")
     parser.add_argument("--spark", type=Path, help="a Python that has pyspark")
-    parser.add_argument("--spark-lines", type=int, help="compare with Spark on only so many lines")
     arguments = parser.parse_args()
     isolate()
     if arguments.measure == "speed":

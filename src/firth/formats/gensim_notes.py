@@ -18,7 +18,7 @@ SAME = {
     "epochs": "epochs",
 }
 LOCKS = ("vectors_lockf", "vectors_vocab_lockf", "vectors_ngrams_lockf")
-_CBOW_GAIN = 2
+_CBOW_GAIN = {False: 2, True: 3}  # without a tree and with one, whose busy nodes learn slowly here
 _RUNNING = ("alpha", "min_alpha", "min_alpha_yet_reached", "train_count", "total_train_time")
 
 
@@ -103,11 +103,11 @@ def _rate(alpha: float, settings: Settings) -> float:
 
     Gensim's CBOW moves each of C context rows C times as far as the true gradient would, and the output rows
     no further. Up to the scale of the two tables, that is the true gradient at √C times the rate. That is
-    doubled, since it is lower than is good at the usual `alpha`; past a good rate it grows as the cube root.
+    raised, since it is lower than is good at the usual `alpha`; past a good rate it grows as the cube root.
     """
     if settings.architecture == "skipgram":
         return alpha
-    raised = _CBOW_GAIN * alpha * math.sqrt(usual_context(settings))
+    raised = _CBOW_GAIN[settings.hierarchical] * alpha * math.sqrt(usual_context(settings))
     return min(raised, math.cbrt(settings.usual_rate**2 * raised))
 
 
@@ -116,4 +116,4 @@ def alpha_for(rate: float, settings: Settings) -> float:
     if settings.architecture == "skipgram":
         return rate
     raised = max(rate, rate * rate * rate / settings.usual_rate**2)
-    return raised / _CBOW_GAIN / math.sqrt(usual_context(settings))
+    return raised / _CBOW_GAIN[settings.hierarchical] / math.sqrt(usual_context(settings))

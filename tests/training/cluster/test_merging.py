@@ -34,11 +34,11 @@ def test_opposite_changes_cancel():
     assert merged(AXES[3], -AXES[3] / 2) == pytest.approx(AXES[3] / 2)
 
 
-@pytest.mark.parametrize(("workers", "times"), [(2, 1.41), (8, 1.75), (64, 1.75)])
+@pytest.mark.parametrize("workers", [2, 8, 64])
 @pytest.mark.parametrize("row", [0, 1])
-def test_equal_changes_count_once_along_the_common_direction_and_under_twice_elsewhere(workers, times, row):
+def test_equal_changes_count_once_along_the_common_direction_and_under_twice_elsewhere(workers, row):
     result = merged(*[AXES[0] + AXES[1]] * workers, row=row)
-    assert (result[row], result[1 - row]) == pytest.approx((1, times), abs=0.01)
+    assert (result[row], result[1 - row]) == pytest.approx((1, 1.4), abs=0.01)
 
 
 def test_nan_is_not_hidden():

@@ -17,7 +17,7 @@ from numba import njit
 from firth.backends import Tables
 from firth.jit import inline, lean_kernel
 
-_BOLDNESS = 1.75  # the most that agreeing changes come to, in multiples of one. From 2 on, a row could swing
+_BOLDNESS = 1.4  # the most that agreeing changes come to, in multiples of one. From 2 on, a row could swing
 _FREQUENT = 2048  # rows that show a table's common direction
 
 
@@ -44,8 +44,7 @@ def merge(parts: Sequence[Changes], common: np.ndarray, first_output: int) -> Ch
     every = Changes._make(map(np.concatenate, zip(*parts)))
     order, merged = np.argsort(every.rows, kind="stable"), _room(*every.steps.shape)
     total = np.empty(every.steps.shape[1], np.float32)
-    boldness = min(_BOLDNESS, len(parts) ** 0.5)  # with two workers, _BOLDNESS would be nearly the plain sum
-    return _first(_combine(every, order, common, first_output, boldness, merged, total), merged)
+    return _first(_combine(every, order, common, first_output, merged, total), merged)
 
 
 def common_directions(tables: Tables, visits: np.ndarray) -> np.ndarray:
@@ -94,7 +93,6 @@ def _combine(
     order: np.ndarray,
     common: np.ndarray,
     first_output: int,
-    boldness: float,
     merged: Changes,
     total: np.ndarray,
 ) -> int:
@@ -113,7 +111,7 @@ def _combine(
             squares += scale * scale * _dot(step, step)
             along, along_squares = along + part, along_squares + part * part
             at += 1
-        rest = np.float32(_share(boldness * (squares - along_squares), _dot(total, total) - along * along))
+        rest = np.float32(_share(_BOLDNESS * (squares - along_squares), _dot(total, total) - along * along))
         correction = np.float32((_share(along_squares, along * along) - rest) * along)
         for k in range(len(total)):
             total[k] = rest * total[k] + correction * direction[k]
