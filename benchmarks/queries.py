@@ -143,7 +143,7 @@ def single_calls(ours: firth.Vectors, theirs: KeyedVectors, texts: list[str]) ->
                 "table": f"{len(ours):,} × {ours.dim}",
                 "firth, µs": ours_us,
                 "Gensim, µs": theirs_us,
-                "times faster": theirs_us / ours_us,
+                "speed-up": theirs_us / ours_us,
                 "same result": "yes" if same else "NO",
             }
         )
@@ -176,7 +176,7 @@ def duel(
         "task": task,
         "firth, s": mine.seconds,
         "Gensim, s": stride * peer.seconds,
-        "times faster": stride * peer.seconds / mine.seconds,
+        "speed-up": stride * peer.seconds / mine.seconds,
         "target": target,
         "same result": "yes" if same else "NO",
     }
