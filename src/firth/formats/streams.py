@@ -5,7 +5,7 @@ import os
 import stat
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -91,7 +91,10 @@ class Source:
             for chunk in self.chunks(zeros=zeros):
                 try:
                     copy.write(chunk)
+                    copy.flush()
                 except OSError as error:
+                    with suppress(OSError):  # closing tries the write again, and would hide this error
+                        copy.close()
                     problem = f"cannot unpack it into {tempfile.gettempdir()}: {error.strerror}"
                     raise OSError(error.errno, problem, str(self.path)) from None
             copy.seek(0)
