@@ -10,7 +10,7 @@ _LEAST_VISITS = 2000  # for each thread, since a hot row learns as if from one t
 _MOST_HOT_ROWS = 1024
 
 _CROWDED = 0.25  # of the tokens, at most, are of words that a batch is expected to hold more than once
-_LARGEST_BATCH = 16  # the rows of more steps would leave a core's cache before they are written
+_LARGEST_BATCH = {"skipgram": 32, "cbow": 16}  # CBOW waits on memory, and gains if its rows stay in cache
 
 
 def hot_rows(job: Job, threads: int, tokens: int, inputs: int, targets: int, noise: int) -> np.ndarray:
@@ -45,4 +45,4 @@ def batch_size(job: Job, centres: int) -> int:
     """How many steps of so many centres can be worked out together, with few of them meeting on one word."""
     shares = np.sort(kept_distribution(job.counts, job.settings.sample))[::-1]
     common = shares[np.searchsorted(shares.cumsum(), _CROWDED)]
-    return int(min(1 / (centres * common), _LARGEST_BATCH))
+    return int(min(1 / (centres * common), _LARGEST_BATCH[job.settings.architecture]))

@@ -52,7 +52,7 @@ class Crew:
 
 def make_board() -> Board:
     """What threads share while they train one plan: counters of tasks, and the rows' loads by hash."""
-    return np.zeros(16, np.int64), np.zeros(2**11, np.float32)
+    return np.zeros(16, np.int64), np.zeros(2**13, np.float32)
 
 
 @lean_kernel
