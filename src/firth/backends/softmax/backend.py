@@ -59,11 +59,10 @@ class SoftmaxBackend:
             of_targets = hidden / -predictions
 
             def update(words: slice, of_outputs: np.ndarray) -> None:
+                of_inputs = batch.bags.scatter(of_hidden, np.zeros_like(of_outputs), words.start)
                 batch.targets.scatter(of_targets, of_outputs, words.start)
+                self._update(words.start, of_inputs, rate)
                 self._update(tables.first_output + words.start, of_outputs, rate)
-                if self._optimizer.memory or batch.bags.reach(words):  # with no memory, 0 moves nothing
-                    of_inputs = batch.bags.scatter(of_hidden, np.zeros_like(of_outputs), words.start)
-                    self._update(words.start, of_inputs, rate)
 
             self._layer.backward(hidden, forward, weights, update)
         return Loss(float(total), predictions, predictions * math.log(len(tables.outputs)))

@@ -15,9 +15,6 @@ class Links(NamedTuple):
     words: np.ndarray  # int32
     weights: np.ndarray  # float32
 
-    def reach(self, words: slice) -> bool:
-        return bool(((words.start <= self.words) & (self.words < words.stop)).any())
-
     def gather(self, table: np.ndarray, into: np.ndarray) -> np.ndarray:
         """Add each hidden vector's weighted sum of rows to `into`."""
         _add_rows(into, self.vectors, 0, table, self.words, self.weights)
