@@ -12,8 +12,9 @@ import numpy as np
 
 from firth import extras
 from firth.gensim.errors import EmptyListError
-from firth.gensim.models.store import KEY_TYPES, Store
+from firth.gensim.models.store import Store
 from firth.vectors import ranking, search
+from firth.vectors.lexicon import KEY_TYPES
 from firth.vectors.search import unit
 
 

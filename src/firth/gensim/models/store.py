@@ -12,14 +12,13 @@ from firth.formats import Embeddings, Tree
 from firth.formats.gensim_notes import LOCKS, pack, padded, whole
 from firth.gensim.saving import Notes, SaveLoad, held
 from firth.vectors.checks import require_count
-from firth.vectors.lexicon import UnknownWordError
+from firth.vectors.lexicon import KEY_TYPES, UnknownWordError
 from firth.vectors.search import row_norms
 
 if TYPE_CHECKING:
     from firth.text import Key, Tokenizer
 
 _INTEGERS = (int, np.integer)
-KEY_TYPES = (str, *_INTEGERS)
 
 
 class Store(SaveLoad):
