@@ -1,14 +1,16 @@
-"""Compressed streams: told by their content when read, and by their suffix when written."""
+"""Compressed streams and zip archives: told by their content when read, and by their suffix when written."""
 
 import bz2
 import gzip
 import io
 import lzma
 import re
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO
 
 from firth.errors import FormatError
@@ -21,6 +23,7 @@ _SIGNATURES = {
     ".zst": rb"\x28\xb5\x2f\xfd",
 }
 SUFFIXES = tuple(_SIGNATURES)
+ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")  # the second starts an empty archive
 
 
 def plain_suffix(path: StrPath) -> str:
@@ -37,10 +40,56 @@ def decompressing(stream: io.BufferedReader, name: StrPath) -> Iterator[BinaryIO
     if kind is None:
         yield stream
         return
+    with _naming_damage(name), _open(kind, stream, "rb") as plain:
+        yield plain
+
+
+@dataclass(frozen=True)
+class ZipMember:
+    """A file in an open zip archive."""
+
+    archive: zipfile.ZipFile
+    info: zipfile.ZipInfo  # with its `filename`, `file_size` and `compress_size`
+    name: str  # for messages, such as `books.zip/emma.txt`
+
+    @contextmanager
+    def open(self) -> Iterator[io.BufferedReader]:
+        """The file's bytes. Damage, a password or an unknown method of compression is a FormatError."""
+        with _naming_damage(self.name):
+            try:
+                stream: Any = self.archive.open(self.info.filename)
+            except RuntimeError as error:
+                raise FormatError(f"{self.name}: {error}; unpack the archive first") from None
+            with io.BufferedReader(stream) as buffered:
+                yield buffered
+
+
+@contextmanager
+def unzipping(stream: BinaryIO, name: StrPath) -> Iterator[list[ZipMember]]:
+    """The files in the zip archive `stream`, in order of name and without hidden ones.
+
+    Args:
+        stream: The archive. It stays open.
+        name: What messages call it.
+    """
+    if not stream.seekable():
+        raise FormatError(f"{name} is a zip archive, which cannot be read from a pipe; give its path")
+    with _naming_damage(name):
+        archive = zipfile.ZipFile(stream)
+    with archive:
+        files = {PurePosixPath(info.filename).parts: info for info in archive.infolist() if not info.is_dir()}
+        yield [
+            ZipMember(archive, files[parts], f"{name}/{files[parts].filename}")
+            for parts in sorted(files)
+            if not any(part.startswith((".", "__MACOSX")) for part in parts)
+        ]
+
+
+@contextmanager
+def _naming_damage(name: StrPath) -> Iterator[None]:
     try:
-        with _open(kind, stream, "rb") as plain:
-            yield plain
-    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+        yield
+    except (EOFError, OSError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
         if getattr(error, "errno", None) or isinstance(error, FormatError):  # the disk's, or the reader's
             raise
         raise FormatError(f"{name}: the compressed data is damaged or cut short ({error})") from None

@@ -84,7 +84,7 @@ def checked(name: str, value: Any, kind: Any) -> Any:
     if get_origin(kind) is Literal:
         if value not in get_args(kind):
             raise ValueError(f"{name} must be one of {', '.join(map(repr, get_args(kind)))}, not {value!r}")
-    elif kind is bool:
+    elif kind is bool or (kind == bool | None and value is not None):
         if value not in (True, False):
             raise ValueError(f"{name} must be True or False, not {value!r}")
         return bool(value)
@@ -113,9 +113,13 @@ class TextSettings(Checked):
     lowercase: bool = True
     """Put text in lower case."""
     encoding: str = "utf-8"
-    """The encoding of text files."""
+    """The encoding of text files. `auto` guesses it for each file."""
+    unwrap: bool | None = None
+    """Join the lines of prose that is wrapped at a fixed width. By default, each file is looked at."""
     column: str | None = None
-    """The column that holds the text in JSON Lines, CSV or Parquet files."""
+    """The column that holds the text in JSON, CSV or Parquet files."""
+    quoting: bool | None = None
+    """Whether quotation marks enclose the fields of a CSV or TSV file, or are part of its texts."""
     min_count: Annotated[int, Range(1)] = 5
     """Leave out words seen fewer times than this."""
     max_vocabulary: Annotated[int | None, Range(1)] = None
@@ -142,10 +146,10 @@ class TextSettings(Checked):
         if not callable(self.tokenizer):
             checked("tokenizer", self.tokenizer, Literal["words", "spaces"])
         try:
-            "".encode(self.encoding)
+            "".encode("utf-8" if self.encoding == "auto" else self.encoding)
         except (LookupError, TypeError):
             raise ValueError(
-                f"encoding must be a name such as utf-8 or cp1252, not {self.encoding!r}"
+                f"encoding must be auto, or a name such as utf-8 or cp1252, not {self.encoding!r}"
             ) from None
         if not isinstance(self.column, str | None):
             raise ValueError(f"column must be a column's name, not {self.column!r}")
@@ -205,6 +209,10 @@ class Settings(TextSettings):
     """The rate at the start. The default is the measured best for the architecture and objective."""
     final_learning_rate: Annotated[float | None, Range(0)] = None
     """The rate at the end; it falls in a straight line. The default is 1/250 of the first."""
+    weight_decay: Annotated[float | None, Range(0)] = None
+    """How strongly rows are drawn towards zero. The default is chosen from the corpus; 0 turns it off."""
+    spelling: Annotated[float | None, Range(0, 1)] = None
+    """The share that a word takes of what its character n-grams predict. 0 turns it off."""
     subwords: tuple[int, int] | None = None
     """The shortest and longest character n-grams, such as 3 6, for fastText's model."""
     buckets: Annotated[int, Range(1, 2**31 - 1)] = 2_000_000
