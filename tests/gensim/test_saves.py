@@ -1,5 +1,6 @@
 """Reading what Gensim saved, and what only pretends to be that."""
 
+import contextlib
 import os
 import pickle
 import tracemalloc
@@ -146,3 +147,44 @@ def test_any_keys_load(scratch, keys):
     original.save(str(scratch))
     wv = models.KeyedVectors.load(scratch)
     assert wv.index_to_key == keys == wv.expandos["twin"].tolist()
+
+
+@pytest.mark.parametrize("seed", [None, 1])
+@pytest.mark.parametrize("mmap", [None, "r"])
+@pytest.mark.parametrize("generator", [np.random.RandomState, np.random.default_rng])
+def test_saves_of_loaded_models_load_whatever_their_seed(tmp_path, seed, mmap, generator):
+    original = theirs.Word2Vec(TEXT, seed=seed, **TINY)
+    original.random = generator(seed)
+    original.save(str(tmp_path / "first"), sep_limit=0)
+    theirs.Word2Vec.load(str(tmp_path / "first"), mmap=mmap).save(str(tmp_path / "second"))
+    for name in ("first", "second"):
+        model = models.Word2Vec.load(tmp_path / name)
+        np.testing.assert_array_equal(model.wv.vectors, original.wv.vectors)
+        assert model.train(TEXT, total_examples=6, epochs=1)[1] == 21
+
+
+@pytest.mark.parametrize("part", ["wv.vectors", "syn1", "syn1neg"])
+def test_a_table_from_a_larger_save_is_refused(originals, tmp_path, part):
+    originals[0].save(str(tmp_path / "m"), sep_limit=0)
+    np.save(tmp_path / f"m.{part}.npy", np.ones((9, 2), np.float32))
+    with pytest.raises(formats.FormatError, match="9"):
+        models.Word2Vec.load(tmp_path / "m")
+
+
+def test_vectors_and_their_counts_are_old_or_new_together_at_every_moment(tmp_path, monkeypatch):
+    paths, seen, rename = (tmp_path / "v.txt", tmp_path / "v.vocab"), set(), os.replace
+
+    def save(value):
+        wv = models.KeyedVectors(1)
+        wv.add_vectors(["a"], [[value]], {"count": [value]})
+        wv.save_word2vec_format(*paths)
+
+    def look():
+        with contextlib.suppress(FileNotFoundError):
+            wv = models.KeyedVectors.load_word2vec_format(*paths)
+            seen.add((wv["a"][0], wv.get_vecattr("a", "count")))
+
+    save(1)
+    monkeypatch.setattr(os, "replace", lambda *names: (look(), rename(*names), look()))
+    save(2)
+    assert seen == {(1, 1), (2, 2)}

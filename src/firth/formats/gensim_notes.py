@@ -75,6 +75,9 @@ def settings_of(attributes: Mapping[str, Any]) -> Settings:
         min_count=max(math.ceil(value("min_count", Annotated[float, Range(0)])), 1),
         tokenizer="spaces",
         lowercase=False,
+        unwrap=False,
+        weight_decay=0,
+        spelling=0,
     )
     alpha = value("alpha", Annotated[float, Range(0, open_below=True)])
     last, rate = value("min_alpha", Annotated[float, Range(0)]), _rate(alpha, settings)

@@ -1,6 +1,7 @@
 """From the objects that Gensim pickled, and the arrays beside them, to plain keys and tables."""
 
 import dataclasses
+import math
 import mmap
 import re
 from pathlib import Path
@@ -84,10 +85,15 @@ class _Object:
         with path.open("rb") as file:
             return npz_arrays(file, ["val"])["val"]
 
-    def table(self, name: str) -> np.ndarray:
+    def table(self, name: str, most_rows: float = math.inf) -> np.ndarray:
         table = self.array(name)
         if table.ndim != 2 or table.dtype.kind not in "fiu" or not table.shape[1]:
             raise ValueError(f"{name} is not a table of numbers")
+        # Gensim replaces the files one by one, so a save that was cut off leaves new ones beside old ones.
+        if name in self.state.get("__numpys", ()) and len(table) > most_rows:
+            raise ValueError(
+                f"{name} has {len(table):,} rows for {most_rows:,} keys, as if from another save"
+            )
         table = converted(table)
         self.source.require_finite(table, what=f"{name}, row")
         return table
@@ -101,6 +107,7 @@ def _vectors(wv: _Object) -> tuple[Embeddings, np.ndarray, dict[str, Any]]:
     if "index_to_key" not in wv.state:
         raise wv.source.error(_OLD)
     keys = wv.pickle.scalars(wv.state["index_to_key"])
+    own = wv.table("vectors_vocab" if wv.has("vectors_vocab") else "vectors", most_rows=len(keys))
     while keys and keys[-1] is None:  # room that was never filled
         keys.pop()
     keys, attributes, size = plain_keys(keys), wv.scalars(), len(keys)
@@ -108,7 +115,7 @@ def _vectors(wv: _Object) -> tuple[Embeddings, np.ndarray, dict[str, Any]]:
     if "count" in wv.state["expandos"]:
         counts = converted(wv.key_attribute("count", size), np.int64)
         counts = np.pad(counts.reshape(len(counts)), (0, size - len(counts)))
-    own = wv.table("vectors_vocab" if wv.has("vectors_vocab") else "vectors")[:size]
+    own = own[:size]
     embeddings = Embeddings(keys, own, counts, ngrams=_ngrams(wv, attributes))
     check(embeddings)
     notes = {name: wv.array(name) for name in LOCKS if wv.has(name)}
@@ -146,7 +153,7 @@ def _model(source: Source, pickle: Pickle, state: dict[Any, Any], wv: _Object) -
         if settings.negatives:
             outputs = padded(model.table("syn1neg") if model.has("syn1neg") else own[:0], size)
         if settings.hierarchical and size:
-            tree, nodes = _tree(wv, size), model.table("syn1")[: size - 1]
+            tree, nodes = _tree(wv, size), model.table("syn1", size)[: size - 1]
         network = Network(settings.to_json(), own, outputs, nodes, tree)
     embeddings = dataclasses.replace(embeddings, network=network, notes=pack(notes))
     check(embeddings)

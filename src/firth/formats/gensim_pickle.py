@@ -25,11 +25,9 @@ _ALLOWED = {
     "__builtin__": f"{_BUILTINS} long",
     "_codecs": "encode",
     "collections": "Counter OrderedDict defaultdict",
-    "numpy": "dtype ndarray",
+    "numpy": "dtype memmap ndarray",
     "numpy.core.multiarray": "_reconstruct scalar",
     "numpy.core.numeric": "_frombuffer",
-    "numpy.random._mt19937": "MT19937",
-    "numpy.random._pickle": "__bit_generator_ctor __randomstate_ctor",
 }
 _OPCODES = {ord(opcode.code): opcode for opcode in pickletools.opcodes}
 _LITERAL = re.compile(r"BININT[12]?|LONG1|BINFLOAT|(SHORT_)?BINUNICODE8?|(SHORT_)?BINBYTES8?|BYTEARRAY8")
@@ -218,6 +216,8 @@ class Pickle:
 def _named(module: Any, name: Any) -> Call:
     if not isinstance(module, str) or not isinstance(name, str):
         raise ValueError("a name is not text")
+    if f"{module}.".startswith("numpy.random."):  # its names change with each NumPy, and none is needed
+        return Call("a random generator")
     if name in _ALLOWED.get(module.replace("numpy._core", "numpy.core"), "").split():
         return Call(name)
     raise RefusedError(f"{module:.200}.{name:.200}")

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import warnings
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
@@ -130,22 +130,25 @@ def write(embeddings: Embeddings, target: Any, format: str) -> None:
     if hasattr(target, "write"):
         with written(embeddings, format) as content:
             shutil.copyfileobj(content, target)
-    elif embeddings.network or not formats.holds_model(target):
-        formats.write(embeddings, target, format)
     else:
-        _replace_model(embeddings, target, format)
+        with nullcontext() if embeddings.network else keeping_model(target):
+            formats.write(embeddings, target, format)
 
 
-def _replace_model(embeddings: Embeddings, path: StrPath, format: str) -> None:
-    """Gensim lets vectors replace a full model. So that nothing is lost, the model moves aside."""
+@contextmanager
+def keeping_model(path: StrPath) -> Iterator[None]:
+    """Gensim lets vectors replace a full model. So that nothing is lost, a model at `path` moves aside."""
+    if not formats.holds_model(path):
+        yield
+        return
     names = (Path(f"{path}.full-model-{number}") for number in itertools.count(1))
     aside = Path(path).rename(next(name for name in names if not name.exists()))
     try:
-        formats.write(embeddings, path, format)
+        yield
     except BaseException:
         aside.replace(path)
         raise
-    warnings.warn(f"vectors alone have replaced the full model {path}, which is now {aside}", stacklevel=4)
+    warnings.warn(f"vectors alone have replaced the full model {path}, which is now {aside}", stacklevel=5)
 
 
 @contextmanager

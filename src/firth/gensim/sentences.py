@@ -121,7 +121,7 @@ def read_once(source: Any, threads: int | None = None) -> Corpus:
         return join_phrases(read_once(source.corpus, threads), source.obj.phrasebook, threads)
     if not isinstance(source, Iterable | os.PathLike):
         source = iter(source)  # it has only `__getitem__`
-    settings = TextSettings(tokenizer="spaces", lowercase=False, threads=threads)
+    settings = TextSettings(tokenizer="spaces", lowercase=False, unwrap=False, threads=threads)
     return scan(_whole_files(source) or source, settings)
 
 

@@ -3,6 +3,7 @@
 import dataclasses
 import shutil
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from firth.files import StrPath, replacing
 from firth.formats import Embeddings
 from firth.gensim.models.evaluation import Evaluation
 from firth.gensim.models.store import weak_vectors
-from firth.gensim.saving import read, write, written
+from firth.gensim.saving import keeping_model, read, write, written
 
 REAL = np.float32
 
@@ -67,17 +68,25 @@ class KeyedVectors(Evaluation):
         keys = [f"{prefix}{stored.keys[row]}" for row in order.tolist()]
         embeddings = Embeddings(keys, stored.matrix[order] if (np.diff(order) < 0).any() else stored.matrix)
         format = "word2vec-binary" if binary else "word2vec-text"
-        if write_header and total_vec is None and not append:
+        if write_header and total_vec is None and fvocab is None and not append:
             write(embeddings, fname, format)
-        else:
-            with written(embeddings, format) as content, _opened(fname, append) as file:
+            return
+        header = b"%d %d\n" % (total_vec or len(keys), self.vector_size) if write_header else b""
+        with written(embeddings, format) as content, ExitStack() as files:
+            if fvocab is not None:
+                counts = files.enter_context(_opened(fvocab, append))
+                with compressing(counts, fvocab) as stream:
+                    stream.write("".join(map("{} {}\n".format, keys, ranks[order].tolist())).encode())
+                counts.flush()
+            files.enter_context(nullcontext() if append else keeping_model(fname))
+            file = files.enter_context(_opened(fname, append))
+            with compressing(file, fname) as stream:
                 content.readline()
-                with compressing(file, fname) as stream:
-                    stream.write(b"%d %d\n" % (total_vec or len(keys), self.vector_size) * bool(write_header))
-                    shutil.copyfileobj(content, stream)
-        if fvocab is not None:
-            with _opened(fvocab, append) as file, compressing(file, fvocab) as stream:
-                stream.write("".join(map("{} {}\n".format, keys, ranks[order].tolist())).encode())
+                stream.write(header)
+                shutil.copyfileobj(content, stream)
+            file.flush()
+            if fvocab is not None and not append and Path(fvocab).is_file():
+                Path(fvocab).resolve().unlink()  # or a kill could leave the old counts beside new vectors
 
     def intersect_word2vec_format(
         self,
