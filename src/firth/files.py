@@ -6,8 +6,8 @@ import os
 import secrets
 import shutil
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,31 +19,101 @@ _SYNC_BYTES = 1 << 24
 
 @contextmanager
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
-    """A file that is written beside `path`, synced, and only then renamed onto it."""
-    target = Path(path)
-    if target.exists() and not target.is_file() and not target.is_dir():  # a pipe or a device
-        with target.open("wb") as stream:
-            yield stream
-        return
-    with _draft(target) as draft:
-        with draft.open("xb") as stream:
-            if target.exists():
-                shutil.copymode(target, draft)
-            with _syncing(stream.fileno()):
-                yield stream
-                stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(target.resolve())
+    """Open a file that is written beside its target, synced, and only then renamed onto it.
+
+    Args:
+        path: The target. A pipe or a device is written directly.
+    """
+    with replacing_together([path]) as (stream,):
+        yield stream
+
+
+@contextmanager
+def replacing_together(paths: Sequence[StrPath]) -> Iterator[list[BinaryIO]]:
+    """As `replacing`, for files that belong together, such as a matrix and its keys.
+
+    The others are absent while the first is replaced, so a kill never leaves an old file beside a new one.
+
+    Args:
+        paths: The main file, and then those without which it cannot be read.
+    """
+    with ExitStack() as cleanup:
+        renames = []
+        with ExitStack() as writing:
+            streams = []
+            for target in map(Path, paths):
+                if _is_stream(target):
+                    streams.append(writing.enter_context(target.open("wb")))
+                    continue
+                draft = cleanup.enter_context(_draft(target))
+                streams.append(writing.enter_context(_synced(draft, target)))
+                renames.append((draft, target.resolve()))
+            yield streams
+        old = [target for _, target in renames[1:] if target.exists()]
+        _rename_all(renames, {target: cleanup.enter_context(_draft(target)) for target in old})
 
 
 def require_writable(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
-    """Refuse, before the work starts, an output that cannot be written or that is one of `inputs`."""
+    """Refuse, before the work starts, an output that cannot be written or that is also read.
+
+    Args:
+        path: The output.
+        inputs: The files that the work reads.
+    """
     target = Path(path)
     if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
         raise ValueError(f"{target} is also an input; choose another output path")
-    if not target.exists() or target.is_file() or target.is_dir():
+    if not _is_stream(target):
         with _draft(target) as draft:
             draft.touch(exist_ok=False)
+
+
+def require_space(path: StrPath, size: int) -> None:
+    """Refuse, with an OSError, an output whose disk has too little room.
+
+    Args:
+        path: The output. An old file there frees nothing, since it stays until the new one is whole.
+        size: The bytes that will be written.
+    """
+    target = Path(path)
+    if _is_stream(target):
+        return
+    disk = shutil.disk_usage(target.resolve().parent)
+    if disk.total and disk.free < size:  # some network file systems report no size at all
+        problem = f"it needs {size / 1e6:,.1f} MB, and its disk has {disk.free / 1e6:,.1f} MB free"
+        raise OSError(errno.ENOSPC, f"cannot write: {problem}", str(target))
+
+
+def _is_stream(target: Path) -> bool:
+    """Whether it is a pipe or a device."""
+    return target.exists() and not target.is_file() and not target.is_dir()
+
+
+@contextmanager
+def _synced(draft: Path, target: Path) -> Iterator[BinaryIO]:
+    with draft.open("xb") as stream:
+        if target.exists():
+            shutil.copymode(target, draft)
+        with _syncing(stream.fileno()):
+            yield stream
+            stream.flush()
+        os.fsync(stream.fileno())
+
+
+def _rename_all(renames: list[tuple[Path, Path]], asides: dict[Path, Path]) -> None:
+    """Move old files aside, and each draft onto its target. A failure ends with all old or all new."""
+    try:
+        for target, aside in asides.items():
+            target.replace(aside)
+        for draft, target in renames:
+            draft.replace(target)
+    except BaseException:
+        main_is_old = renames[0][0].exists()
+        remaining = [(aside, target) for target, aside in asides.items()] if main_is_old else renames[1:]
+        for file, target in remaining:
+            with suppress(OSError):
+                file.replace(target)
+        raise
 
 
 @contextmanager

@@ -6,7 +6,6 @@ from cyclopts import Parameter, validators
 
 from firth import formats
 from firth.cli.output import JsonFlag, note, show
-from firth.files import require_writable
 from firth.progress import reporter
 
 OtherTable = Literal["output", "sum", "concatenation"]
@@ -23,6 +22,7 @@ def convert(
     table: Literal["input"] | OtherTable | None = None,
     source_format: str | None = None,
     encoding: str = "utf-8",
+    force: Annotated[bool, Parameter(negative=())] = False,
     json: JsonFlag = False,
 ) -> None:
     """Convert vectors or a model to another format.
@@ -46,17 +46,19 @@ def convert(
         The source's format, where its content could be read in two ways.
     encoding
         The encoding of the source's keys.
+    force
+        Replace the target even if it is another kind of file.
     """
     format = formats.format_for(target, format, dtype)
-    require_writable(target, [source])
     whole = formats.can_hold_model(format) and table is None and limit is None and dtype == "float32"
+    formats.require_output(target, format, [source], force=force, model=whole)
     with reporter(True) as report:
         read = partial(formats.read, source, format=source_format, encoding=encoding, progress=report)
         if table is None or table == "input":
             embeddings = read(limit=limit, network=whole)
         else:
             embeddings = _other_table(read(network=True), table).first(limit)
-        formats.write(embeddings, target, format, dtype=dtype, progress=report)
+        formats.write(embeddings, target, format, dtype=dtype, force=force, progress=report)
     rows, dim = embeddings.matrix.shape
     holds = "model" if embeddings.network else "vectors"
     if json:

@@ -2,6 +2,7 @@
 
 from firth.errors import FormatError
 from firth.formats.keys import DuplicateKeyWarning
+from firth.formats.outputs import require_output
 from firth.formats.records import Embeddings, Network, NgramTable, Tree
 from firth.formats.registry import FORMATS, can_hold_model, detect, format_for, holds_model, read, write
 from firth.formats.subwords import compose
@@ -20,5 +21,6 @@ __all__ = [
     "format_for",
     "holds_model",
     "read",
+    "require_output",
     "write",
 ]

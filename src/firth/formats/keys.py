@@ -81,14 +81,12 @@ def beside(path: Path, ending: str) -> Path:
     return path.with_name(stem + ending)
 
 
-def companion(path: Path, ending: str, content: bytes) -> Path:
-    """As `beside`, for writing `content`. `a.npy` and `a.npy.gz` share it, so neither may spoil the other."""
-    second = beside(path, ending)
+def require_unshared(path: Path, key_file: Path, content: bytes) -> None:
+    """`a.npy` and `a.npy.gz` share their `key_file`, so neither may change its `content` under the other."""
     for packing in ("", *SUFFIXES):
         other = beside(path, plain_suffix(path) + packing)
-        if other != path and other.is_file() and second.is_file() and second.read_bytes() != content:
-            raise ValueError(f"{second} holds the keys of {other}, which differ; choose another name")
-    return second
+        if other != path and other.is_file() and key_file.is_file() and key_file.read_bytes() != content:
+            raise ValueError(f"{key_file} holds the keys of {other}, which differ; choose another name")
 
 
 def cannot_hold(format: str, key: Any, reason: str) -> ValueError:

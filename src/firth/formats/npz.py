@@ -5,15 +5,15 @@ import math
 import tokenize
 import zlib
 from collections.abc import Sequence
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
 from firth import machine
 from firth.compression import plain_suffix
-from firth.files import replacing
 from firth.formats.checks import check
-from firth.formats.keys import beside, companion, key_array, key_lines, without_duplicates
+from firth.formats.keys import beside, key_array, without_duplicates
 from firth.formats.records import Embeddings
 from firth.formats.streams import Source, Target, converted
 
@@ -26,6 +26,10 @@ def recognise(source: Source) -> bool:
     return source.head.startswith(_NPY) or (
         source.head.startswith(b"PK\x03\x04") and b".npy" in source.head[:300]
     )
+
+
+def key_file(path: Path) -> Path | None:
+    return beside(path, _KEYS) if plain_suffix(path) == ".npy" else None
 
 
 def read(source: Source) -> Embeddings:
@@ -44,6 +48,8 @@ def _read_pair(source: Source) -> Embeddings:
     if not path.is_file():
         raise ValueError(f"a bare matrix needs its keys, one to a line, in {path}")
     keys = path.read_text(source.encoding).removeprefix("\ufeff").split("\n")
+    if source.was_replaced():  # then these may be the keys of the next matrix
+        raise ValueError("it was replaced while it was being read; load it again")
     return Embeddings(list(filter(None, keys)), npy_array(source.mapped()))
 
 
@@ -100,12 +106,8 @@ def npy_array(data: np.ndarray) -> np.ndarray:
 def write(embeddings: Embeddings, target: Target) -> None:
     from zipfile import ZipFile
 
-    if plain_suffix(target.path) == ".npy":
-        lines = key_lines(embeddings.keys, "numpy")
-        with replacing(companion(target.path, _KEYS, lines)) as file:
-            file.write(lines)
-            _write_matrix(embeddings, target, target.stream)
-            target.stream.flush()
+    if key_file(target.path):
+        _write_matrix(embeddings, target, target.stream)
         return
     keys = key_array(embeddings.keys, "numpy", "\0")
     if isinstance(keys, list):

@@ -1,5 +1,6 @@
 """The table of formats, and reading and writing through it."""
 
+import re
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -8,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from firth.compression import compressing, plain_suffix
-from firth.files import StrPath, replacing
+from firth.files import StrPath, replacing_together
 from firth.formats.checks import check
+from firth.formats.keys import key_lines, require_unshared
 from firth.formats.records import Embeddings
 from firth.formats.streams import Source, Target, opened
 from firth.progress import Report, reporter
@@ -23,6 +25,7 @@ class Format:
     - `read(source) -> Embeddings`
     - `write(embeddings, target)`
     - `holds_model(source) -> bool`, if its files can hold more than vectors
+    - `key_file(path) -> Path | None`, if its keys can go into a second file, one to a line
     """
 
     module: str
@@ -46,7 +49,14 @@ FORMATS = {
 }
 
 # A file with such a name is expected to be something else, so it is never silently made a firth file.
-_MISLEADING = (".bin", ".csv", ".ftz", ".glove", ".h5", ".json", ".jsonl", ".pkl", ".pt", ".xlsx", ".zip")
+_MISLEADING = re.compile(
+    r"\.(bin|ftz|glove|magnitude|fifu"  # word vectors
+    r"|csv|tab|jsonl?|ndjson|xml|ya?ml|xlsx?|ods"  # tables as text, and spreadsheets
+    r"|arrow|feather|ipc|pq|orc|avro|lance|db|sqlite3?|duckdb"  # other tables
+    r"|h5|hdf5?|nc|zarr|mat|rds|rdata|pkl|pickle|joblib|msgpack"  # arrays and objects
+    r"|pth?|onnx|gguf|pb|keras|tflite|faiss|index|ann|annoy|hnsw|usearch"  # networks and indexes
+    r"|zip|tar|tgz|7z|rar|lz4|html?|md|pdf|png|jpe?g|svg)"  # archives and documents
+)
 
 
 def read(
@@ -81,20 +91,34 @@ def write(
     format: str | None = None,
     *,
     dtype: Any = "float32",
+    force: bool = False,
     progress: bool | Report = False,
 ) -> None:
     """Write a file, whole or not at all. The suffix chooses any compression, and the format if none is named.
 
-    `dtype` may be float16 for a firth file of vectors alone.
+    `dtype` may be float16 for a firth file of vectors alone. `force` lets those replace a full model.
     """
     name = format_for(path, format, dtype)
     check(embeddings)
-    if (embeddings.network is None or not can_hold_model(name)) and holds_model(path):
+    if not force and (embeddings.network is None or not can_hold_model(name)) and holds_model(path):
         raise ValueError(
             f"{path} is a full model, and vectors alone would replace it; choose another path or delete it"
         )
-    with reporter(progress) as report, replacing(path) as file, compressing(file, path) as stream:
-        _function(name, "write")(embeddings, Target(Path(path), stream, np.dtype(dtype), report))
+    paths, keys = [Path(path)], b""
+    if second := key_file(path, name):
+        paths, keys = [*paths, second], key_lines(embeddings.keys, name)
+        require_unshared(Path(path), second, keys)
+    with reporter(progress) as report, replacing_together(paths) as files:
+        if second:
+            files[1].write(keys)
+        with compressing(files[0], path) as stream:
+            _function(name, "write")(embeddings, Target(Path(path), stream, np.dtype(dtype), report))
+
+
+def key_file(path: StrPath, format: str) -> Path | None:
+    """The second file that holds the keys, if `format` has one under this name."""
+    locate = FORMATS[format].function("key_file")
+    return locate(Path(path)) if locate else None
 
 
 def format_for(path: StrPath, format: str | None = None, dtype: Any = "float32") -> str:
@@ -102,7 +126,7 @@ def format_for(path: StrPath, format: str | None = None, dtype: Any = "float32")
     if str(path) == "-":
         raise ValueError("- does not stand for standard output here; give a file's name, or /dev/stdout")
     if format is None:
-        if (suffix := plain_suffix(path)) in _MISLEADING:
+        if _MISLEADING.fullmatch(suffix := plain_suffix(path)):
             raise ValueError(
                 f"{suffix} does not tell which format to write; add --format (format= in Python), "
                 f"with one of {_able('write')}"

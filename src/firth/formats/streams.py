@@ -3,6 +3,7 @@
 import io
 import os
 import stat
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -52,6 +53,10 @@ class Source:
         except damage as error:
             detail = f"{error!s:.60} is missing or unknown" if isinstance(error, KeyError) else error
             raise self.error(f"{verdict}: {detail!s:.300}") from None
+
+    def was_replaced(self) -> bool:
+        """Whether `path` names another file than the one that was opened."""
+        return not os.path.samestat(os.fstat(self._file.fileno()), self.path.stat())
 
     def require_modest(self, unpacked: int, packed: int) -> None:
         """Refuse a small file that would fill the memory or the disk."""
@@ -103,6 +108,8 @@ class Source:
     def mapped(self, zeros: int = 0) -> np.ndarray:
         """The content as read-only bytes, which stay valid after the file is closed."""
         with self.seekable(zeros) as file:
+            if self.network and sys.platform == "win32":  # which could not save over a mapped model
+                return np.frombuffer(file.read(), np.uint8)
             return np.memmap(file, mode="r").view(np.ndarray)
 
 
