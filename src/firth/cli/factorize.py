@@ -9,6 +9,7 @@ from firth.cli.output import JsonFlag, show
 from firth.counts import FactorizeSettings
 from firth.files import require_writable
 from firth.text import source_files
+from firth.training.signals import Signals
 
 
 def factorize(
@@ -37,6 +38,9 @@ def factorize(
         raise ValueError(f"{output} is a full model, which vectors alone would replace; choose another path")
     began = time.perf_counter()
     vectors = counts.factorize(corpus, settings, progress=True)
-    vectors.save(output, format, progress=True)
+    with Signals() as signals:
+        signals.defer()
+        vectors.save(output, format, progress=True)
+        signals.stop_after_saving(output)
     seconds = round(time.perf_counter() - began, 2)
     show([{"path": str(output), "words": len(vectors), "dim": vectors.dim, "seconds": seconds}], json)

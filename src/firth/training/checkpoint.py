@@ -16,6 +16,7 @@ from firth.files import StrPath
 from firth.formats.checks import require_finite
 from firth.training.history import Epoch, Standing
 from firth.training.learner import Learner
+from firth.training.room import model_bytes, require_room
 
 _LEAST_SECONDS = 60  # between checkpoints
 _WORK_PER_SAVE = 50  # so that saving takes 2% of the time
@@ -65,8 +66,11 @@ class Checkpoints:
     def due(self) -> bool:
         return time.monotonic() >= self._next
 
-    def save(self, standing: Standing, backend: Backend) -> bool:
-        """A failure is a warning: the disk may have room again by the time that the model is done."""
+    def save(self, standing: Standing, backend: Backend, stopping: bool = False) -> bool:
+        """A failure is a warning: the disk may have room again by the time that the model is done.
+
+        Unless the run is `stopping`, a checkpoint never takes the room that the finished model needs.
+        """
         began = time.monotonic()
         arrays = {f"backend.{name}": array for name, array in backend.state().items()}
         if standing.best is not None:
@@ -80,6 +84,9 @@ class Checkpoints:
         }
         history = [record.to_json() for record in standing.history]
         try:
+            if not stopping and not self.path.exists():
+                size = model_bytes(self._learner)
+                require_room(self.path, size + sum(array.nbytes for array in arrays.values()), spare=size)
             model = self._learner.embeddings(history=history, state={"checkpoint": state}, arrays=arrays)
             formats.write(model, self.path, "firth")
         except OSError as error:

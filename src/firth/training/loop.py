@@ -35,19 +35,20 @@ class Loop:
     checkpoints: Checkpoints | None = None
     report: Report = silent
     stage: str = "training"
+    signals: Signals = field(default_factory=Signals)  # deferred where there are checkpoints
     _grains: int = 1  # in the next stretch
-    _signals: Signals = field(default_factory=Signals)
 
     def run(self) -> None:
         """Train until the last epoch, or until the watch says to stop. The job's tables hold the result."""
         stretches = self._stretches()
         next(stretches, None)  # the first may have to compile, and a signal should not wait for that
-        with self._signals.deferred(self.checkpoints is not None):
-            for _ in stretches:
-                if self._signals.pending:
-                    raise self._interrupted(self.standing, self._signals.pending)
-                if self.checkpoints and self.checkpoints.due:
-                    self.checkpoints.save(self.standing, self.backend)
+        if self.checkpoints:
+            self.signals.defer()
+        for _ in stretches:
+            if self.signals.pending:
+                raise self._interrupted(self.standing, self.signals.pending)
+            if self.checkpoints and self.checkpoints.due:
+                self.checkpoints.save(self.standing, self.backend)
         self.backend.state()
         rows = self.learner.job.tables.rows
         if self.standing.best is not None:
@@ -94,14 +95,14 @@ class Loop:
             return False
         self.backend.state()
         try:
-            with self._signals.at_once():  # a review may be long, and a resumed run can do it again
+            with self.signals.at_once():  # a review may be long, and a resumed run can do it again
                 return self.watch.review(self.learner, standing)
         except Interrupted as stop:
             raise self._interrupted(unclosed, stop.signal) from None
 
     def _interrupted(self, standing: Standing, number: int) -> Interrupted:
         """Write a checkpoint, and say how to go on from it."""
-        if self.checkpoints and self.checkpoints.save(standing, self.backend):
+        if self.checkpoints and self.checkpoints.save(standing, self.backend, stopping=True):
             advice = f"--resume (resume=True) goes on from {self.checkpoints.path}"
             return Interrupted(f"interrupted; {advice}", number)
         return Interrupted("interrupted", number)

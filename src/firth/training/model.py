@@ -12,11 +12,13 @@ from firth.files import StrPath
 from firth.formats import Embeddings
 from firth.settings import checked
 from firth.text import Corpus, Key, Source
+from firth.training.checkpoint import checkpoint_path
 from firth.training.history import Epoch
 from firth.training.inherit import stored_settings
 from firth.training.options import Options
 from firth.training.prediction import word_probabilities
 from firth.training.run import run
+from firth.training.signals import Signals
 from firth.vectors import Vectors
 from firth.vectors.checks import require_count
 from firth.vectors.table import as_list
@@ -110,6 +112,12 @@ class Model:
         return model_html(self.vectors, self.settings, [epoch.loss for epoch in self.history])
 
 
+class SaveError(OSError):
+    """Training finished, but the model could not be written. `model` holds it, to be saved elsewhere."""
+
+    model: Model
+
+
 def train(
     corpus: Source | Corpus, *, start: StrPath | Model | Vectors | None = None, **arguments: Any
 ) -> Model:
@@ -120,7 +128,22 @@ def train(
     """
     options, changes = Options.split(arguments)
     origin = start.embeddings if isinstance(start, Model) else start
-    embeddings, history = run(corpus, changes, options, origin)
-    model = Model(embeddings)
-    model.history = history
+    with Signals() as signals:
+        embeddings, history = run(corpus, changes, options, origin, signals)
+        model = Model(embeddings)
+        model.history = history
+        if options.output is not None:
+            _save(model, options.output)
+            signals.stop_after_saving(options.output)
     return model
+
+
+def _save(model: Model, path: StrPath) -> None:
+    try:
+        model.save(path)
+    except OSError as error:
+        failure = SaveError(error.errno, error.strerror or str(error), str(path))
+        failure.model = model
+        failure.add_note("The trained model is this error's .model; at a prompt, sys.last_value.model")
+        raise failure from None
+    checkpoint_path(path).unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""One run from end to end: check, read, prepare the tables, train, and save."""
+"""One run from end to end: check, read, prepare the tables, and train."""
 
 import os
 from collections.abc import Callable
@@ -22,7 +22,9 @@ from firth.training.inherit import first_rate, inherited_settings
 from firth.training.learner import Learner, prepare
 from firth.training.loop import Loop
 from firth.training.options import Options
+from firth.training.room import model_bytes, require_room
 from firth.training.schedule import default_rate
+from firth.training.signals import Signals
 from firth.training.watch import Watch, best_epoch
 from firth.vectors import Vectors, read_sets
 from firth.vectors.table import as_list
@@ -35,6 +37,7 @@ def run(
     changes: dict[str, Any],
     options: Options,
     start: StrPath | Embeddings | Vectors | None,
+    signals: Signals,
 ) -> tuple[Embeddings, list[Epoch]]:
     """The trained model and its history. All that can be checked is checked before the corpus is read."""
     base = _open(start)
@@ -48,12 +51,10 @@ def run(
         watch = Watch(_held_out(options, corpus, settings), options.patience, sets, options.callback)
         learner = prepare(corpus.words, _total_counts(corpus, base), corpus.tokenizer, settings, base)
         learner.freeze(frozen)
-        standing = _fit(learner, corpus, opener, watch, options, report)
-    model = _finish(learner, standing)
-    if options.output is not None:
-        formats.write(model, options.output, "firth")
-        checkpoint_path(options.output).unlink(missing_ok=True)
-    return model, standing.history
+        if options.output is not None:
+            require_room(options.output, model_bytes(learner))
+        standing = _fit(learner, corpus, opener, watch, options, report, signals)
+    return _finish(learner, standing), standing.history
 
 
 def _reading(
@@ -67,7 +68,13 @@ def _reading(
 
 
 def _fit(
-    learner: Learner, corpus: Corpus, opener: Opener, watch: Watch, options: Options, report: Report
+    learner: Learner,
+    corpus: Corpus,
+    opener: Opener,
+    watch: Watch,
+    options: Options,
+    report: Report,
+    signals: Signals,
 ) -> Standing:
     base, checkpoints = learner.base, None
     earlier = list(map(Epoch.from_json, base.network.history)) if base and base.network else []
@@ -84,7 +91,17 @@ def _fit(
     with closing(opener(learner.job, corpus)) as backend:
         resumed = checkpoints.resume(backend, len(corpus)) if checkpoints and options.resume else None
         standing = resumed or Standing(earlier)
-        Loop(learner, backend, len(corpus), corpus.tokens, standing, watch, checkpoints, report).run()
+        Loop(
+            learner,
+            backend,
+            len(corpus),
+            corpus.tokens,
+            standing,
+            watch,
+            checkpoints,
+            report,
+            signals=signals,
+        ).run()
     return standing
 
 

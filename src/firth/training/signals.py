@@ -1,10 +1,12 @@
-"""Ctrl-C and SIGTERM, held back until a checkpoint has been written."""
+"""Ctrl-C and SIGTERM, held back until a checkpoint or the result has been written."""
 
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Self
+
+from firth.files import StrPath
 
 
 class Interrupted(KeyboardInterrupt):
@@ -16,23 +18,30 @@ class Interrupted(KeyboardInterrupt):
 
 
 class Signals:
-    """Keeps the first signal to stop for a moment that suits. A second one acts at once."""
+    """From `defer` to the end of the `with` block, the first signal waits. A second one acts at once."""
 
     def __init__(self) -> None:
         self.pending: int | None = None
         self._suits = False
+        self._earlier: dict[int, Any] = {}  # the handlers to put back
 
-    @contextmanager
-    def deferred(self, wanted: bool) -> Iterator[None]:
-        is_ours = wanted and threading.current_thread() is threading.main_thread()
-        numbers = (signal.SIGINT, signal.SIGTERM) if is_ours else ()
-        handled = [number for number in numbers if signal.getsignal(number) not in (signal.SIG_IGN, None)]
-        earlier = {number: signal.signal(number, self._receive) for number in handled}
-        try:
-            yield
-        finally:
-            for number, handler in earlier.items():
-                signal.signal(number, handler)
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for number, handler in self._earlier.items():
+            signal.signal(number, handler)
+
+    def defer(self) -> None:
+        if threading.current_thread() is threading.main_thread():
+            for number in signal.SIGINT, signal.SIGTERM:
+                if signal.getsignal(number) not in (signal.SIG_IGN, None):
+                    self._earlier.setdefault(number, signal.signal(number, self._receive))
+
+    def stop_after_saving(self, path: StrPath) -> None:
+        """Obey a signal that waited for the result to be written."""
+        if self.pending:
+            raise Interrupted(f"interrupted, after the finished result was saved to {path}", self.pending)
 
     @contextmanager
     def at_once(self) -> Iterator[None]:
