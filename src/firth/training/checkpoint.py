@@ -14,7 +14,7 @@ from firth import formats
 from firth.backends import Backend, Loss
 from firth.files import StrPath
 from firth.formats.checks import require_finite
-from firth.training.history import Epoch, Standing
+from firth.training.history import Epoch, RunState
 from firth.training.learner import Learner
 from firth.training.room import model_bytes, require_room
 
@@ -47,7 +47,7 @@ def require_no_unfinished_run(output: StrPath) -> None:
 
 
 class Checkpoints:
-    """The checkpoint of one run. It is an ordinary model file, with the run's standing added."""
+    """The checkpoint of one run. It is an ordinary model file, with the run's state added."""
 
     def __init__(self, output: StrPath, learner: Learner, facts: dict[str, Any], every: float | None) -> None:
         """`facts` are what must not change between a run and its resumption, besides the settings."""
@@ -66,28 +66,28 @@ class Checkpoints:
     def due(self) -> bool:
         return time.monotonic() >= self._next
 
-    def save(self, standing: Standing, backend: Backend, stopping: bool = False) -> bool:
+    def save(self, state: RunState, backend: Backend, stopping: bool = False) -> bool:
         """A failure is a warning: the disk may have room again by the time that the model is done.
 
         Unless the run is `stopping`, a checkpoint never takes the room that the finished model needs.
         """
         began = time.monotonic()
         arrays = {f"backend.{name}": array for name, array in backend.state().items()}
-        if standing.best is not None:
-            arrays["best"] = standing.best
-        state = {
+        if state.best is not None:
+            arrays["best"] = state.best
+        record = {
             "facts": self._facts,
             "seconds": began - self._began,
-            "epoch": standing.epoch,
-            "position": standing.position,
-            "loss": dataclasses.astuple(standing.loss),
+            "epoch": state.epoch,
+            "position": state.position,
+            "loss": dataclasses.astuple(state.loss),
         }
-        history = [record.to_json() for record in standing.history]
+        history = [epoch.to_json() for epoch in state.history]
         try:
             if not stopping and not self.path.exists():
                 size = model_bytes(self._learner)
                 require_room(self.path, size + sum(array.nbytes for array in arrays.values()), spare=size)
-            model = self._learner.embeddings(history=history, state={"checkpoint": state}, arrays=arrays)
+            model = self._learner.embeddings(history=history, state={"checkpoint": record}, arrays=arrays)
             formats.write(model, self.path, "firth")
         except OSError as error:
             warnings.warn(f"no checkpoint was saved: {error}", CheckpointWarning, stacklevel=1)
@@ -96,50 +96,47 @@ class Checkpoints:
             self._wait(time.monotonic() - began)
         return True
 
-    def resume(self, backend: Backend, entries: int) -> Standing | None:
+    def resume(self, backend: Backend, entries: int) -> RunState | None:
         """Put the tables and the back end as they were at the last checkpoint, if there is one."""
         if not self.path.exists():
             message = f"there is no {self.path} to resume, so training starts at the beginning"
             warnings.warn(message, CheckpointWarning, stacklevel=1)
             return None
-        model, state = _read(self.path)
-        self._require_same(state["facts"])
+        model, record = _read(self.path)
+        self._require_same(record["facts"])
         try:
-            standing = self._restore(model, state, backend, entries)
+            state = self._restore(model, record, backend, entries)
         except (ValueError, LookupError, TypeError, OverflowError) as error:
             raise ValueError(f"{self.path} is damaged: {error}; delete it to start again") from None
-        self._began -= state["seconds"]
-        return standing
+        self._began -= record["seconds"]
+        return state
 
     def _restore(
-        self, model: formats.Embeddings, state: dict[str, Any], backend: Backend, entries: int
-    ) -> Standing:
+        self, model: formats.Embeddings, record: dict[str, Any], backend: Backend, entries: int
+    ) -> RunState:
         assert model.network
         arrays = {name: np.array(array) for name, array in model.network.arrays.items()}
         history = list(map(Epoch.from_json, model.network.history))
-        standing = Standing(
-            history, state["epoch"], state["position"], Loss(*state["loss"]), arrays.get("best")
+        state = RunState(
+            history, record["epoch"], record["position"], Loss(*record["loss"]), arrays.get("best")
         )
-        if not self._fits(model, standing, entries):
+        if not self._fits(model, state, entries):
             raise ValueError("it does not fit the run")
         require_finite(model, "the checkpoint")
-        if not all(np.isfinite(values).all() for values in (state["loss"], *arrays.values())):
+        if not all(np.isfinite(values).all() for values in (record["loss"], *arrays.values())):
             raise ValueError("its loss or its further arrays hold NaN or infinity")
         self._learner.load(model)
         backend.restore({name[8:]: array for name, array in arrays.items() if name.startswith("backend.")})
-        return standing
+        return state
 
-    def _fits(self, model: formats.Embeddings, standing: Standing, entries: int) -> bool:
-        job, loss = self._learner.job, standing.loss
+    def _fits(self, model: formats.Embeddings, state: RunState, entries: int) -> bool:
+        job, loss = self._learner.job, state.loss
         return (
-            0 <= standing.position <= entries
-            and 0 <= standing.epoch <= min(job.settings.epochs, len(standing.history))
+            0 <= state.position <= entries
+            and 0 <= state.epoch <= min(job.settings.epochs, len(state.history))
             and (loss.predictions > 0 or loss == Loss())
             and all(map(np.array_equal, _structure(model), self._structure()))
-            and (
-                standing.best is None
-                or (standing.history != [] and standing.best.shape == job.tables.rows.shape)
-            )
+            and (state.best is None or (state.history != [] and state.best.shape == job.tables.rows.shape))
         )
 
     def _structure(self) -> list[Any]:
@@ -172,8 +169,8 @@ def _structure(model: formats.Embeddings) -> list[Any]:
 
 def _read(path: Path) -> tuple[formats.Embeddings, dict[str, Any]]:
     model = formats.read(path, network=True)
-    state: Any = model.network.state.get("checkpoint") if model.network else None
-    match state:
+    record: Any = model.network.state.get("checkpoint") if model.network else None
+    match record:
         case {
             "facts": dict(),
             "seconds": float(seconds),
@@ -181,5 +178,5 @@ def _read(path: Path) -> tuple[formats.Embeddings, dict[str, Any]]:
             "position": int(),
             "loss": [float(), float(), float()],
         } if math.isfinite(seconds):
-            return model, state
+            return model, record
     raise ValueError(f"{path} is not the checkpoint of an unfinished run; move it out of the way")

@@ -1,4 +1,4 @@
-"""What a run records: each epoch, and where it stands."""
+"""What a run records: each epoch, and how far it has come."""
 
 import dataclasses
 from dataclasses import dataclass, field
@@ -11,21 +11,33 @@ from firth.backends import Loss
 
 @dataclass(frozen=True)
 class Epoch:
-    """The record of one pass over the corpus."""
+    """The record of one pass over the corpus.
 
-    epoch: int  # from 1, over all of the model's training
-    loss: float  # the mean per prediction, negatives included
-    learning_rate: float  # at the start of the pass
+    Attributes:
+        epoch: Its number, from 1, over all of the model's training.
+        loss: The mean loss per prediction, negatives included.
+        learning_rate: The rate at the start of the pass.
+        tokens: The tokens of the corpus.
+        validation_loss: The mean loss on the held-out text, if there is one.
+        scores: The score on each evaluation set, by name.
+        seconds: How long the pass took. This is not saved, so that equal runs give equal files.
+    """
+
+    epoch: int
+    loss: float
+    learning_rate: float
     tokens: int
     validation_loss: float | None = None
-    scores: dict[str, float] = field(default_factory=dict)  # by evaluation set
-    seconds: float | None = field(default=None, compare=False)  # not saved: equal runs give equal files
+    scores: dict[str, float] = field(default_factory=dict)
+    seconds: float | None = field(default=None, compare=False)
 
     def to_json(self) -> dict[str, Any]:
+        """The record as a model file keeps it."""
         return {name: value for name, value in dataclasses.asdict(self).items() if name != "seconds"}
 
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> Self:
+        """The epoch that `to_json` gave `record` for."""
         try:
             validation = record["validation_loss"]
             return cls(
@@ -41,7 +53,7 @@ class Epoch:
 
 
 @dataclass
-class Standing:
+class RunState:
     """How far a run has come. With the tables, this is all that a checkpoint keeps."""
 
     history: list[Epoch]  # earlier runs included
@@ -52,4 +64,5 @@ class Standing:
 
     @property
     def own_history(self) -> list[Epoch]:
+        """The epochs of this run alone."""
         return self.history[len(self.history) - self.epoch :]

@@ -10,7 +10,7 @@ from firth.files import StrPath
 from firth.progress import Report
 from firth.settings import Checked, Range, Settings, unknown_name
 from firth.text import Corpus, Key, Source
-from firth.training.watch import Callback
+from firth.training.monitor import Callback
 
 
 @dataclass(frozen=True, kw_only=True)

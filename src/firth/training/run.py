@@ -17,15 +17,15 @@ from firth.settings import Settings
 from firth.text import Corpus, Source, read_corpus, scan, source_files
 from firth.training.checkpoint import Checkpoints, checkpoint_path, require_no_unfinished_run
 from firth.training.cluster import open_cluster_backend, read_on_cluster, shards_here
-from firth.training.history import Epoch, Standing
+from firth.training.history import Epoch, RunState
 from firth.training.inherit import first_rate, inherited_settings
 from firth.training.learner import Learner, prepare
 from firth.training.loop import Loop
+from firth.training.monitor import Monitor, best_epoch
 from firth.training.options import Options
 from firth.training.room import model_bytes, require_room
 from firth.training.schedule import default_rate
 from firth.training.signals import Signals
-from firth.training.watch import Watch, best_epoch
 from firth.vectors import Vectors, read_sets
 from firth.vectors.table import as_list
 
@@ -45,16 +45,16 @@ def run(
     settings = settings.changed(learning_rate=settings.learning_rate or default_rate(settings))
     frozen, sets = _frozen_rows(options, base), read_sets(options.evaluate)
     _require_output(options, source, start)
-    opener = open_backend if options.cluster is None else open_cluster_backend
     with reporter(options.progress) as report, _reading(source, settings, base, options, report) as corpus:
         corpus.require_pairs()
-        watch = Watch(_held_out(options, corpus, settings), options.patience, sets, options.callback)
+        held_out = _held_out(options, corpus, settings)
         learner = prepare(corpus.words, _total_counts(corpus, base), corpus.tokenizer, settings, base)
         learner.freeze(frozen)
         if options.output is not None:
             require_room(options.output, model_bytes(learner))
-        standing = _fit(learner, corpus, opener, watch, options, report, signals)
-    return _finish(learner, standing), standing.history
+        monitor = Monitor(learner, held_out, options.patience, sets, options.callback)
+        state = _fit(learner, corpus, monitor, options, report, signals)
+    return _finish(learner, state), state.history
 
 
 def _reading(
@@ -70,19 +70,19 @@ def _reading(
 def _fit(
     learner: Learner,
     corpus: Corpus,
-    opener: Opener,
-    watch: Watch,
+    monitor: Monitor,
     options: Options,
     report: Report,
     signals: Signals,
-) -> Standing:
+) -> RunState:
     base, checkpoints = learner.base, None
+    opener = open_backend if options.cluster is None else open_cluster_backend
     earlier = list(map(Epoch.from_json, base.network.history)) if base and base.network else []
     if options.output is not None:
         facts = {
             "the corpus or the number of workers" if options.cluster else "the corpus": corpus.fingerprint(),
-            "the validation text": None if watch.validation is None else watch.validation.fingerprint(),
-            "patience": watch.patience,
+            "the validation text": None if monitor.validation is None else monitor.validation.fingerprint(),
+            "patience": monitor.patience,
         }
         checkpoints = Checkpoints(options.output, learner, facts, options.checkpoint_every)
     resuming = checkpoints is not None and options.resume and checkpoints.path.exists()
@@ -90,37 +90,28 @@ def _fit(
         _fit_outputs(learner, corpus, opener, report)
     with closing(opener(learner.job, corpus)) as backend:
         resumed = checkpoints.resume(backend, len(corpus)) if checkpoints and options.resume else None
-        standing = resumed or Standing(earlier)
-        Loop(
-            learner,
-            backend,
-            len(corpus),
-            corpus.tokens,
-            standing,
-            watch,
-            checkpoints,
-            report,
-            signals=signals,
-        ).run()
-    return standing
+        state = resumed or RunState(earlier)
+        hook = monitor if monitor.is_needed else None
+        Loop(learner, backend, corpus, state, hook, checkpoints, report, signals=signals).run()
+    return state
 
 
 def _fit_outputs(learner: Learner, corpus: Corpus, opener: Opener, report: Report) -> None:
-    """Vectors alone bring no output table. One pass learns it, lest an unfit one pull them about."""
+    """Vectors alone bring no output table. One pass learns it while they are frozen."""
     assert learner.base
     held = learner.with_job(settings=learner.job.settings.changed(epochs=1), pace=learner.job.pace.copy())
     held.freeze(np.arange(len(learner.base.keys)))
     with closing(opener(held.job, corpus)) as backend:
-        Loop(held, backend, len(corpus), corpus.tokens, Standing([]), report=report, stage="fitting").run()
+        Loop(held, backend, corpus, RunState([]), report=report, stage="fitting").run()
 
 
-def _finish(learner: Learner, standing: Standing) -> Embeddings:
+def _finish(learner: Learner, state: RunState) -> Embeddings:
     settings, base = learner.job.settings, learner.base
     if base:  # each further run starts from the same first rate
         settings = settings.changed(learning_rate=first_rate(base, settings))
-    state = {} if standing.best is None else {"kept_epoch": best_epoch(standing).epoch}
+    kept = {} if state.best is None else {"kept_epoch": best_epoch(state).epoch}
     learner = learner.with_job(settings=settings, tables=learner.job.tables.packed())
-    return learner.embeddings(history=[record.to_json() for record in standing.history], state=state)
+    return learner.embeddings(history=[record.to_json() for record in state.history], state=kept)
 
 
 def _open(start: StrPath | Embeddings | Vectors | None) -> Embeddings | None:

@@ -22,7 +22,7 @@ class Signals:
 
     def __init__(self) -> None:
         self.pending: int | None = None
-        self._suits = False
+        self._at_once = False
         self._earlier: dict[int, Any] = {}  # the handlers to put back
 
     def __enter__(self) -> Self:
@@ -46,15 +46,15 @@ class Signals:
     @contextmanager
     def at_once(self) -> Iterator[None]:
         """For work that can be dropped at any point."""
-        self._suits = True
+        self._at_once = True
         try:
             if self.pending:
                 raise Interrupted("interrupted", self.pending)
             yield
         finally:
-            self._suits = False
+            self._at_once = False
 
     def _receive(self, number: int, _: Any) -> None:
         earlier, self.pending = self.pending, number
-        if earlier or self._suits:
+        if earlier or self._at_once:
             raise Interrupted("interrupted", number)

@@ -3,28 +3,26 @@
 import logging
 from collections.abc import Iterable
 from contextlib import closing
-from typing import Any, cast
+from typing import Any
 
-from firth.backends import open_backend
-from firth.progress import Progress
+from firth.backends import Loss, open_backend
 from firth.settings import Settings
 from firth.text import Corpus
-from firth.training.history import Epoch, Standing
+from firth.training.history import Epoch, RunState
 from firth.training.learner import Learner
 from firth.training.loop import DivergenceError, Loop
-from firth.training.watch import Watch
 
 _log = logging.getLogger(__name__)
 
 
 class _Run:
-    """Stands in for the loop's `Watch`."""
+    """Trains a copy of the model's rows, some epochs at a time."""
 
     def __init__(self, model: Any, corpus: Corpus, settings: Settings) -> None:
         self._model, self._corpus, self._settings = model, corpus, settings
-        self._standing = Standing(list(map(Epoch.from_json, model._history)))
+        self._state = RunState(list(map(Epoch.from_json, model._history)))
         self._learner: Learner | None = None
-        self._loss, self._until = 0.0, 0
+        self._until = 0
 
     def advance(self, until: int) -> None:
         """Copy the model's rows in, train up to the end of that epoch, and copy them out."""
@@ -39,32 +37,27 @@ class _Run:
         learner = model._paced(self._learner).with_job(settings=settings)
         try:
             with closing(open_backend(learner.job, corpus)) as backend:
-                loop = Loop(learner, backend, len(corpus), corpus.tokens, self._standing, report=self._note)
-                loop.watch = cast(Watch, self)
-                loop.run()
+                Loop(learner, backend, corpus, self._state, self._after_epoch).run()
         except DivergenceError:
             raise DivergenceError(
                 f"training diverged: alpha={model.alpha:g} is too high for this corpus"
             ) from None
         except KeyboardInterrupt:
-            self._hand_over(learner)
+            self._copy_out(learner)
             raise
-        self._hand_over(learner)
+        self._copy_out(learner)
 
-    def review(self, _: Learner, standing: Standing) -> bool:
-        epochs, loss = self._settings.epochs, standing.history[-1].loss
-        _log.info("epoch %d of %d: loss %.4f per prediction", standing.epoch, epochs, loss)
-        model, left = self._model, 1 - standing.epoch / epochs
-        model.running_training_loss += self._loss if model.compute_loss else 0
+    def _after_epoch(self, state: RunState, loss: Loss) -> bool:
+        model, epochs = self._model, self._settings.epochs
+        _log.info("epoch %d of %d: loss %.4f per prediction", state.epoch, epochs, loss.mean)
+        model.running_training_loss += loss.total if model.compute_loss else 0
+        left = 1 - state.epoch / epochs
         model.min_alpha_yet_reached = model.min_alpha + (model.alpha - model.min_alpha) * left
-        return standing.epoch == self._until
+        return state.epoch == self._until
 
-    def _note(self, _: Progress) -> None:
-        self._loss = self._standing.loss.total  # the loop clears it before `review`
-
-    def _hand_over(self, learner: Learner) -> None:
+    def _copy_out(self, learner: Learner) -> None:
         self._model._take(learner)
-        self._model._history = [record.to_json() for record in self._standing.history]
+        self._model._history = [record.to_json() for record in self._state.history]
 
 
 def run(model: Any, corpus: Corpus, settings: Settings, callbacks: Iterable[Any]) -> None:
