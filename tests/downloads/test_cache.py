@@ -3,7 +3,11 @@ import functools
 import gzip
 import hashlib
 import http.server
+import signal
+import subprocess
+import sys
 import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -14,8 +18,31 @@ VECTORS = "glove-twitter-25"
 
 
 class Quiet(http.server.SimpleHTTPRequestHandler):
+    mishaps = iter(())  # what the next requests meet
+
     def log_message(self, *_):
         pass
+
+    def do_GET(self):
+        if mishap := next(self.mishaps, None):
+            return mishap(self)
+        return super().do_GET()
+
+
+def busy(handler):
+    handler.send_error(503)
+
+
+def cut(handler):
+    handler.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Length: 10\r\n\r\ncat")
+
+
+def cut_with_no_length(handler):
+    handler.wfile.write(b"HTTP/1.0 200 OK\r\n\r\ncat")
+
+
+def hang_up(handler):
+    pass
 
 
 @pytest.fixture(autouse=True)
@@ -36,6 +63,7 @@ def served(tmp_path, monkeypatch):
         monkeypatch.setenv("FIRTH_MIRROR", f"http://127.0.0.1:{server.server_port}/")
         monkeypatch.setenv("FIRTH_DATA", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda _: None))
         yield folder
         server.shutdown()
 
@@ -65,6 +93,38 @@ def test_a_wrong_checksum_leaves_nothing(served, tmp_path):
     with pytest.raises(OSError, match="published checksum"):
         firth.download("text8")
     assert not list((tmp_path / "cache").iterdir())
+
+
+@pytest.mark.parametrize("mishap", [busy, cut, cut_with_no_length, hang_up])
+def test_a_transfer_is_tried_again(mishap, monkeypatch, capfd):
+    monkeypatch.setattr(Quiet, "mishaps", iter([mishap] * 3))
+    path = firth.download("men")
+    assert path.read_text() == "cat dog 5\n" and list(path.parent.iterdir()) == [path]
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_server_that_stays_busy_is_given_up(cli, monkeypatch, tmp_path):
+    monkeypatch.setattr(Quiet, "mishaps", iter([busy] * 4))
+    assert "503" in cli("download", "men").error
+    assert not list((tmp_path / "cache").iterdir())
+
+
+@pytest.mark.parametrize(
+    "arguments", [["-m", "firth", "download", "men"], ["-c", "import firth; firth.download('men')"]]
+)
+def test_sigterm_leaves_no_part_behind(arguments, monkeypatch, tmp_path):
+    during = []
+
+    def terminate(handler):
+        cut(handler)
+        during.extend((tmp_path / "cache").iterdir())
+        process.send_signal(signal.SIGTERM)
+        process.wait()
+
+    monkeypatch.setattr(Quiet, "mishaps", iter([terminate]))
+    process = subprocess.Popen([sys.executable, *arguments], stderr=subprocess.PIPE, text=True)
+    assert "terminated" in process.communicate()[1] and process.returncode != 0
+    assert during and not list((tmp_path / "cache").iterdir())
 
 
 def test_a_failed_conversion_costs_no_second_transfer(served, monkeypatch):

@@ -11,6 +11,7 @@ from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
+from firth import termination
 from firth.cli.output import note
 
 COMMANDS: dict[str, str] = {
@@ -48,7 +49,7 @@ def _run(arguments: Sequence[str] | None) -> int:
     for name, summary in COMMANDS.items():
         app.command(f"firth.cli.{name}:{name}", name=name, help=summary)
     try:
-        with warnings.catch_warnings(), _reopened("stdout", io.FileIO):
+        with termination.as_exception(), warnings.catch_warnings(), _reopened("stdout", io.FileIO):
             warnings.showwarning = lambda message, *_, **__: _say(str(message))
             app(arguments, exit_on_error=False, print_error=False)
     except BrokenPipeError:
@@ -82,15 +83,16 @@ def _reopened(name: str, kind: type[io.FileIO]) -> Iterator[None]:
     """A standard stream in a buffer of our own, so that a failed write is dealt with here, and only once.
 
     Python's own would fail again as it exits or, under PYTHONUNBUFFERED, lose the end of a write in silence.
+    A pipe or a file gets UTF-8, since the system's code page may lack a key's letters.
     """
     given = getattr(sys, name)
     if given is not getattr(sys, f"__{name}__") or (given and given.isatty()):
         yield
         return
     file = kind(given.fileno(), "w", closefd=False) if given else kind(os.devnull, "w")
-    encoding, errors = (given.encoding, given.errors) if given else ("utf-8", "replace")
+    errors = given.errors if given else "replace"
     with (
-        io.TextIOWrapper(io.BufferedWriter(file), encoding, errors, line_buffering=True) as stream,
+        io.TextIOWrapper(io.BufferedWriter(file), "utf-8", errors, line_buffering=True) as stream,
         (redirect_stdout if name == "stdout" else redirect_stderr)(stream),
     ):
         yield

@@ -7,12 +7,15 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from firth import formats
+from firth import formats, termination
 from firth.compression import decompressing
 from firth.downloads.catalogue import CATALOGUE, Item
 from firth.files import StrPath, replacing, require_writable
 from firth.machine import show_size
 from firth.progress import Progress, Report, reporter
+
+_RETRIES = 3  # Pooch waits 1, 2 and 3 seconds before them
+_SECONDS_OF_SILENCE = 30  # after which a connection counts as cut
 
 
 def download(name: str, folder: StrPath | None = None, *, progress: bool | Report = False) -> Path:
@@ -27,7 +30,7 @@ def download(name: str, folder: StrPath | None = None, *, progress: bool | Repor
     target.parent.mkdir(parents=True, exist_ok=True)
     require_writable(target)
     item = CATALOGUE[name]
-    with reporter(progress) as report:
+    with termination.as_exception(), reporter(progress) as report:
         # Kept until it is converted, so that a conversion that fails costs no second transfer.
         original = target.with_suffix(".download")
         try:
@@ -59,12 +62,17 @@ def _fetch(item: Item, path: Path, report: Report) -> None:
     url = item.url
     if mirror := os.environ.get("FIRTH_MIRROR"):
         url = f"{mirror.rstrip('/')}/{url.rpartition('/')[2]}"
-    downloader = pooch.HTTPDownloader(progressbar=_Meter(item.size, report), chunk_size=1 << 18)
+
+    def attempt(*arguments: object) -> None:
+        meter = _Meter(item.size, report)
+        pooch.HTTPDownloader(meter, chunk_size=1 << 18, timeout=_SECONDS_OF_SILENCE)(*arguments)
+
+    cache = pooch.Pooch(path.parent, "", {path.name: item.checksum}, {path.name: url}, _RETRIES)
     logger = pooch.get_logger()
     level = logger.level
     logger.setLevel(logging.ERROR)
     try:
-        pooch.retrieve(url, item.checksum, path.name, path.parent, downloader=downloader)
+        cache.fetch(path.name, downloader=attempt)
     except RequestException as error:
         response = error.response
         reason = type(error).__name__ if response is None else f"{response.status_code} {response.reason}"
