@@ -27,3 +27,11 @@ def test_a_vector_is_the_mean_of_its_rows_with_zeros_for_absent_buckets(words, l
     for number, word in enumerate(words):
         rows = [*full[ngram_buckets([word], 3, 5, buckets)[1]], *([own_rows[number]] if own else [])]
         np.testing.assert_allclose(result[number], np.mean(rows, axis=0) if rows else 0, atol=1e-6)
+
+
+def test_own_rows_are_recovered_from_composed_vectors():
+    random = np.random.default_rng(0)
+    ngrams = NgramTable(3, 5, 64, np.arange(0, 64, 2, dtype=np.int32), random.random((32, 4), np.float32))
+    words, own = ["king", "é", "</s>", 7], random.random((4, 4), np.float32)
+    recovered = subwords.recover_own_rows(words, ngrams, compose(words, ngrams, own))
+    np.testing.assert_allclose(recovered, own, atol=1e-5)

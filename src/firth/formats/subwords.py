@@ -49,6 +49,22 @@ def compose_stored(words: Sequence[Any], ngrams: NgramTable, own_rows: np.ndarra
         return compose(words, ngrams, own_rows)
 
 
+def recover_own_rows(words: Sequence[Any], ngrams: NgramTable, vectors: np.ndarray) -> np.ndarray:
+    """The inverse of `compose`: the float32 rows that, with their n-grams, give the words these vectors.
+
+    Args:
+        words: V keys.
+        ngrams: The rows of the n-grams.
+        vectors: (V, dim): for each word, the mean of its own row and its n-grams' rows.
+    """
+    own = np.empty(vectors.shape, np.float32)
+    for part in _batches(words, ngrams):
+        offsets, _ = ngram_buckets(words[part], ngrams.shortest, ngrams.longest, ngrams.buckets)
+        sizes = np.diff(offsets)[:, None]
+        own[part] = vectors[part] * (sizes + 1) - compose(words[part], ngrams) * sizes
+    return own
+
+
 def _lengths(words: Sequence[Any]) -> np.ndarray:
     """With the brackets."""
     return np.fromiter(map(len, map(str, words)), np.int64, len(words)) + 2
