@@ -108,3 +108,16 @@ def test_a_text_alone_gets_the_vector_that_it_gets_in_a_batch(pieces, tokenizer,
         alone, batched = (texts.embed_batch(vectors, [text] * count, weights) for count in (1, 20))
         np.testing.assert_allclose(alone.matrix[0], batched.matrix[0], atol=1e-7)
         assert (alone.known[0], alone.tokens[0]) == (batched.known[0], batched.tokens[0])
+
+
+def test_the_tokens_that_are_shown_are_those_that_are_averaged():
+    foreign = Vectors(["an", "anti", "protest"], np.eye(3))
+    tokens = texts.look_up_tokens(foreign, ["protest", "an anti-Brexit protest"]).of_text(1)
+    assert [(word, row is not None) for word, row in tokens] == [
+        ("an", True),
+        ("anti", True),
+        ("Brexit", False),
+        ("protest", True),
+    ]
+    mean = np.mean([row for _, row in tokens if row is not None], axis=0)
+    np.testing.assert_allclose(foreign.embed("an anti-Brexit protest"), mean)

@@ -49,15 +49,6 @@ def bag_means(
     return means, sizes
 
 
-def bag_mean(
-    table: np.ndarray, rows: np.ndarray, repeats: np.ndarray, weights: np.ndarray | None
-) -> np.ndarray:
-    """One mean, summed as `bag_means` sums it. `rows` ascend, and each has its repeats and weight."""
-    shares = repeats / sum(repeats.tolist())
-    shares = shares if weights is None else shares * weights
-    return np.einsum("i,ij->j", single(shares), single(table[rows]))
-
-
 def _tallied(rows: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, ...]:
     """The distinct rows of the bags without −1, their repeats, where each bag starts, and its size.
 

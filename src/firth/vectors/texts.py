@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import warnings
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -13,7 +12,7 @@ import numpy as np
 
 from firth.text.tokenizer import Tokenizer
 from firth.vectors.checks import require_choice
-from firth.vectors.search import is_finite
+from firth.vectors.pooling import bag_means, sif_weights
 
 if TYPE_CHECKING:
     from firth.text import Encoded, Key
@@ -25,7 +24,6 @@ Split = Callable[[str], Iterable[str]]
 
 _WEIGHTS, _EMPTY = get_args(Weights), get_args(Empty)
 _BATCH = 1 << 17  # texts
-_HANDFUL, _SHORT = 8, 5000  # texts, and the length of each: these are quicker one by one
 _AS_TYPED, _WORD_BOUNDARIES = Tokenizer("tokens"), Tokenizer("words", lowercase=False)
 _FEW = 4096  # distinct words: so few rows are copied out, and more are read where they lie
 
@@ -41,6 +39,24 @@ class EmbeddedTexts:
     matrix: np.ndarray  # (texts, dim) float32
     known: np.ndarray  # (texts,): how many of each text's tokens have a vector
     tokens: np.ndarray  # (texts,): how many it has
+
+
+@dataclass(frozen=True, eq=False)
+class TextTokens:
+    """The tokens of some texts, with the vector of each that has one."""
+
+    encoded: Encoded
+    table: np.ndarray  # (N, dim) float32
+    places: np.ndarray  # for each of `encoded.words`, its place in `table`, or −1
+    rows: np.ndarray  # (N,): the model's row behind each place, or −1 for a vector from n-grams
+
+    def of_text(self, number: int) -> list[tuple[Key, np.ndarray | None]]:
+        """Each token of that text in order, with its vector, or with None if the mean leaves it out."""
+        start, stop = self.encoded.offsets[number : number + 2]
+        return [
+            (self.encoded.words[word], self.table[self.places[word]] if self.places[word] >= 0 else None)
+            for word in self.encoded.ids[start:stop]
+        ]
 
 
 def embed(
@@ -77,53 +93,37 @@ def embed_batch(
 ) -> EmbeddedTexts:
     """The vectors of texts or token lists, with how many of their tokens are known."""
     require_choice("weights", weights, _WEIGHTS)
-    reading = _reading(vectors, tokenizer, lowercase)
-    bare = vectors.tokenizer is None and tokenizer is None
-    mend = (bare or reading.kind == "tokens") and any(isinstance(text, str) for text in texts)
-    if 0 < len(texts) <= _HANDFUL and all(map(_is_short, texts)):
-        bags = [reading(text) if isinstance(text, str) else reading.join(text) for text in texts]
-        if mend:
-            bags = [[key for piece in bag for key in _mended(piece, vectors, bare)] for bag in bags]
-        if few := _embed_few(vectors, bags, weights):
-            return few
-
-    from firth.text import encode
-    from firth.vectors.pooling import bag_means, sif_weights
-
-    encoded = encode(texts, reading)
-    if mend:
-        encoded = _respell(encoded, vectors, bare)
-    table, places, rows = _rows_of(vectors, encoded.words)
-    scales = sif_weights(rows, vectors.counts, len(vectors)) if weights == "sif" else None
+    tokens = look_up_tokens(vectors, texts, tokenizer, lowercase)
+    encoded = tokens.encoded
+    scales = sif_weights(tokens.rows, vectors.counts, len(vectors)) if weights == "sif" else None
     try:
-        matrix, known = bag_means(table, places.astype(np.int32).take(encoded.ids), encoded.offsets, scales)
+        matrix, known = bag_means(tokens.table, tokens.places[encoded.ids], encoded.offsets, scales)
     except FloatingPointError:
         vectors.find(encoded.words)  # names the damaged row, if there is one
         raise ValueError("the mean of a text's vectors is too large for float32") from None
     return EmbeddedTexts(matrix, known, np.diff(encoded.offsets))
 
 
-def _is_short(text: Any) -> bool:
-    if type(text) is list:
-        return len(text) <= _SHORT and set(map(type, text)) <= {str, int}
-    return isinstance(text, str) and len(text) <= _SHORT
+def look_up_tokens(
+    vectors: Table, texts: Sequence[Any], tokenizer: Split | None = None, lowercase: bool | None = None
+) -> TextTokens:
+    """The tokens that `embed` finds in texts, and the vectors that it averages.
 
+    Args:
+        vectors: The words' vectors.
+        texts: Texts or token lists.
+        tokenizer: A function that splits a text, in place of the model's own.
+        lowercase: Whether to put texts in lower case. By default, as the model's corpus was.
+    """
+    from firth.text.batches import encode
 
-def _embed_few(vectors: Table, bags: list[list[Any]], weights: Weights) -> EmbeddedTexts | None:
-    """Without the fixed costs of a batch. None where a word needs its n-grams, or a row is damaged."""
-    from firth.vectors.pooling import bag_mean, sif_weights
-
-    matrix, known = np.zeros((len(bags), vectors.dim), np.float32), np.zeros(len(bags), np.int64)
-    for place, bag in enumerate(bags):
-        tally = Counter(sorted(map(vectors.lexicon.row, bag)))
-        unknown = tally.pop(-1, 0)
-        if unknown and vectors.ngrams:
-            return None
-        if tally:
-            rows, repeats = np.array(list(tally)), np.array(list(tally.values()))
-            scales = sif_weights(rows, vectors.counts, len(vectors)) if weights == "sif" else None
-            matrix[place], known[place] = bag_mean(vectors.stored, rows, repeats, scales), len(bag) - unknown
-    return EmbeddedTexts(matrix, known, np.array(list(map(len, bags)))) if is_finite(matrix) else None
+    reading = _reading(vectors, tokenizer, lowercase)
+    encoded = encode(texts, reading)
+    foreign = vectors.tokenizer is None and tokenizer is None
+    if (foreign or reading.kind == "tokens") and any(isinstance(text, str) for text in texts):
+        encoded = _respell(encoded, vectors, foreign)
+    table, places, rows = _rows_of(vectors, encoded.words)
+    return TextTokens(encoded, table, places.astype(np.int32), rows)
 
 
 def describe_empty(count: int, total: int, first: Iterable[int], unit: str) -> str:
