@@ -58,6 +58,14 @@ def test_object_storage_is_listed_like_a_folder(tmp_path):
         assert contents(*divide([name], 1, PLAIN)) == [b"a/z.txt", b"a-b.txt", b"b.txt"]
 
 
+def test_a_file_uri_is_read_as_its_path(tmp_path):
+    (folder := tmp_path / "my texts").mkdir()
+    for name in ("a.txt", "model.firth.checkpoint"):
+        (folder / name).write_text(name)
+    assert shard_names(folder.as_uri()) == [str(folder)]
+    assert contents(*divide(shard_names(folder.as_uri()), 1, PLAIN)) == [b"a.txt"]
+
+
 def test_a_missing_or_empty_place_is_named(tmp_path):
     with pytest.raises(FileNotFoundError, match=r"file://.*/gone"):
         divide([(tmp_path / "gone").as_uri()], 2, PLAIN)

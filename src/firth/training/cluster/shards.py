@@ -55,14 +55,18 @@ def shard_names(source: Any) -> list[str]:
             "a cluster's workers read the corpus themselves, so it must be a path, a URI, or a list of "
             "Paths and URIs, not texts or standard input; save it where every machine can read it"
         )
-    return [str(name if is_uri(name) else Path(name).expanduser().absolute()) for name in names]
+    return [_absolute(name) for name in names]
+
+
+def _absolute(name: Any) -> str:
+    if not is_uri(name):
+        return str(Path(name).expanduser().absolute())
+    return _file_system(name)[1] if name.startswith("file:") else name
 
 
 def shards_here(source: Any) -> list[Path]:
     """The files and folders of `source` that this machine has too."""
-    names = [name for name in shard_names(source) if not is_uri(name) or name.startswith("file:")]
-    paths = (Path(_file_system(name)[1] if is_uri(name) else name) for name in names)
-    return [path for path in paths if path.exists()]
+    return [Path(name) for name in shard_names(source) if not is_uri(name) and Path(name).exists()]
 
 
 def divide(names: list[str], workers: int, settings: TextSettings) -> list[list[Shard]]:

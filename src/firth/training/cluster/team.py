@@ -1,11 +1,19 @@
 """The workers as Ray's actors: placing them, waiting for them, and telling a lost one from a failed call."""
 
+import errno
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import ray
-from ray.exceptions import ActorDiedError, RayError, RayTaskError
+from ray.exceptions import (
+    ActorDiedError,
+    ObjectStoreFullError,
+    OutOfDiskError,
+    OutOfMemoryError,
+    RayError,
+    RayTaskError,
+)
 
 from firth.settings import Settings
 from firth.training.cluster.worker import RestartedError, Worker
@@ -14,10 +22,6 @@ Result = TypeVar("Result")
 
 _SECONDS_TO_START = 600  # enough for an autoscaler to replace a machine
 _RESTARTS = 10  # of one worker
-
-
-class WorkerLostError(ConnectionError):
-    """A worker's process or machine went away, or something that it held did."""
 
 
 class Team:
@@ -50,6 +54,7 @@ class Team:
         try:
             return ray.get(answers)
         except ActorDiedError as error:
+            _raise_if_out_of_room(error)
             raise ConnectionError(f"a worker cannot start, or keeps dying: {_last_line(error)}") from None
 
     def surviving(
@@ -63,10 +68,11 @@ class Team:
                     if mend:
                         mend(survivors)
                 return work()
-            except WorkerLostError as error:
+            except (RayError, RestartedError) as error:
+                _raise_if_out_of_room(error)
                 last = error
                 warnings.warn("a worker was lost; waiting for Ray to replace it", stacklevel=1)
-        raise last
+        raise ConnectionError(f"workers keep getting lost, perhaps for lack of memory: {_last_line(last)}")
 
     def shrink(self, workers: int) -> None:
         """Stop all but so many."""
@@ -89,11 +95,7 @@ def gather(calls: Sequence[Any]) -> list[Any]:
     try:
         return ray.get(list(calls))
     except RayTaskError as error:
-        if not isinstance(error.cause, RayError | RestartedError):
-            raise error.cause from error
-        raise WorkerLostError(f"workers keep getting lost: {_last_line(error)}") from error
-    except RayError as error:
-        raise WorkerLostError(f"workers keep getting lost: {_last_line(error)}") from error
+        raise error.cause from error
 
 
 def as_finished(calls: list[Any]) -> Iterator[Any]:
@@ -103,5 +105,16 @@ def as_finished(calls: list[Any]) -> Iterator[Any]:
         yield from gather(ready)
 
 
+def _raise_if_out_of_room(error: Exception) -> None:
+    """A replacement would run out of memory or disk too, so that is for the user to mend."""
+    said = str(error).strip().partition("\n")[0][:400]
+    if isinstance(error, OutOfDiskError):
+        raise OSError(errno.ENOSPC, f"a machine of the cluster is out of disk space: {said}") from error
+    # Where Ray killed a worker to save its machine, the error of a later call says so only in its text.
+    if isinstance(error, OutOfMemoryError | ObjectStoreFullError) or "running low on memory" in str(error):
+        advice = "lower dim, max_vocabulary or the workers on each machine"
+        raise MemoryError(f"A machine of the cluster is full; {advice}. Ray says: {said}") from error
+
+
 def _last_line(error: Exception) -> str:
-    return f"{str(error).strip().splitlines()[-1]:.400}"
+    return str(error).strip().rpartition("\n")[2][:400]

@@ -1,0 +1,69 @@
+"""How the driver takes Ray's errors. No Ray is started."""
+
+import errno
+
+import pytest
+
+exceptions = pytest.importorskip("ray.exceptions")
+
+from firth.training.cluster.team import Team, gather  # noqa: E402
+
+
+def in_a_call(cause):
+    return exceptions.RayTaskError("train", "Traceback", cause)
+
+
+@pytest.fixture
+def team(monkeypatch):
+    team = Team.__new__(Team)
+    team.workers = [None]
+    monkeypatch.setattr(Team, "roll_call", lambda _: [True])
+    return team
+
+
+def failing_once(error, monkeypatch):
+    errors = [error]
+
+    def get(calls):
+        if errors:
+            raise errors.pop()
+        return calls
+
+    monkeypatch.setattr("ray.get", get)
+    return lambda: gather(["done"])
+
+
+@pytest.mark.parametrize("wrap", [lambda error: error, in_a_call])
+@pytest.mark.parametrize(
+    ("error", "kind", "message"),
+    [
+        (
+            exceptions.OutOfMemoryError("The node is low on memory.\nSee the logs."),
+            MemoryError,
+            "low on memory",
+        ),
+        (exceptions.ObjectStoreFullError("Failed to put."), MemoryError, "Failed to put"),
+        (exceptions.OutOfDiskError("Local disk is full."), OSError, "out of disk space"),
+        (
+            exceptions.ActorUnavailableError("Killed as the node running low on memory", None),
+            MemoryError,
+            "dim",
+        ),
+    ],
+)
+def test_a_lack_of_memory_or_disk_is_not_tried_again(team, monkeypatch, wrap, error, kind, message):
+    with pytest.raises(kind, match=message):
+        team.surviving(failing_once(wrap(error), monkeypatch))
+
+
+@pytest.mark.parametrize("cause", [MemoryError("Unable to allocate"), OSError(errno.ENOSPC, "No space left")])
+def test_a_worker_s_own_error_is_raised_as_it_is(team, monkeypatch, cause):
+    with pytest.raises(type(cause)) as caught:
+        team.surviving(failing_once(in_a_call(cause), monkeypatch))
+    assert caught.value is cause
+
+
+@pytest.mark.parametrize("error", [exceptions.ActorDiedError(), in_a_call(exceptions.WorkerCrashedError())])
+def test_a_lost_worker_is_waited_for(team, monkeypatch, error):
+    with pytest.warns(UserWarning, match="a worker was lost"):
+        assert team.surviving(failing_once(error, monkeypatch)) == ["done"]
