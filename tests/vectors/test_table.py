@@ -102,10 +102,20 @@ def test_a_limit_keeps_the_first_rows(royal, tmp_path):
     assert firth.load(tmp_path / "v", limit=2).words == ["the", "man"]
 
 
-def test_a_save_never_replaces_its_own_input(royal, tmp_path):
+@pytest.mark.parametrize(
+    "passed_on",
+    [
+        lambda vectors: vectors,
+        lambda vectors: pickle.loads(pickle.dumps(vectors)),
+        lambda vectors: firth.vectors.align(vectors, vectors),
+        copy.copy,
+        copy.deepcopy,
+    ],
+)
+def test_a_save_never_replaces_its_own_input(royal, tmp_path, passed_on):
     royal.save(path := tmp_path / "v.firth")
     with pytest.raises(ValueError, match="also an input"):
-        firth.load(path, limit=2).save(path)
+        passed_on(firth.load(path, limit=2)).save(path)
     assert len(firth.load(path)) == len(royal)
 
 

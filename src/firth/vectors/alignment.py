@@ -40,9 +40,8 @@ def align(source: Vectors, target: Vectors, top: int | None = ANCHORS) -> Vector
         raise ValueError(f"{source.dim} dimensions do not fit in {target.dim}; align the other way round")
     rotation = _rotation(source, target, _shared(source, target, top))
     ngrams = source.ngrams and replace(source.ngrams, matrix=source.ngrams.matrix @ rotation)
-    return Vectors.from_embeddings(
-        replace(source.to_embeddings(), matrix=source.stored @ rotation, ngrams=ngrams)
-    )
+    turned = replace(source.to_embeddings(), matrix=source.stored @ rotation, ngrams=ngrams)
+    return Vectors.from_embeddings(turned, source.source)
 
 
 def compare(

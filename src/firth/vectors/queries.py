@@ -204,6 +204,5 @@ def load(
 
     The content tells the format, unless `format` names one. `encoding` is that of the file's keys.
     """
-    vectors = Vectors.from_embeddings(read(path, limit=limit, format=format, encoding=encoding))
-    vectors.source = Path(path).resolve()
-    return vectors
+    embeddings = read(path, limit=limit, format=format, encoding=encoding)
+    return Vectors.from_embeddings(embeddings, Path(path).resolve())

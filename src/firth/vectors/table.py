@@ -58,10 +58,11 @@ class Table:
         self.lexicon.require_distinct()
 
     @classmethod
-    def from_embeddings(cls, embeddings: Embeddings) -> Self:
+    def from_embeddings(cls, embeddings: Embeddings, source: Path | None = None) -> Self:
         """Wrap what a reader returned. Its keys are distinct already, so nothing is read or indexed yet."""
         table = cls.__new__(cls)
         table._hold(embeddings)
+        table.source = source
         return table
 
     def _hold(self, held: Embeddings) -> None:
@@ -159,7 +160,7 @@ class Table:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.from_embeddings, (self.to_embeddings(),)
+        return self.from_embeddings, (self.to_embeddings(), self.source)
 
     def index(self, word: Key) -> int:
         """The word's row."""
