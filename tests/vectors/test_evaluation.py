@@ -60,3 +60,16 @@ def test_unseen_words_are_scored_on_request(spelt):
     assert evaluate(spelt, ratings)[0].covered == 2
     (score,) = evaluate(spelt, ratings, unseen=True)
     assert (score.covered, score.score) == (4, 1)
+
+
+@pytest.mark.parametrize(
+    ("key", "typed"),
+    [("strasse", "Straße"), ("straße", "STRASSE"), ("ırmak", "Irmak"), ("οδοσ", "Οδος"), ("ﬁn", "Fin")],
+)
+def test_letter_case_is_folded_as_gensim_folds_it(key, typed, tmp_path, in_gensim):
+    vectors = Vectors(["a", "b", "c", key], np.array([[1, 0, 0], [1, 0, 1], [0, 2, 0], [0, 1, 2]]))
+    (questions := tmp_path / "questions.txt").write_text(f": s\na b c {typed}\n", "utf-8")
+    (pairs := tmp_path / "pairs.txt").write_text(f"a\t{typed}\t1\nb\t{typed}\t2\n", "utf-8")
+    answered, rated = evaluate(vectors, [questions, pairs])
+    assert answered.score == in_gensim(vectors).evaluate_word_analogies(questions)[0] == 1
+    assert rated.covered == 2

@@ -64,12 +64,12 @@ def evaluate(
     if unseen and vectors.ngrams is None:
         raise ValueError("these vectors have no subwords, so they cannot score unseen words")
     _ = vectors.norms  # this refuses a damaged row
-    index, groups = fold_case(vectors.words)
+    index, groups = index_in_capitals(vectors.words)
 
     def locate(items: Sequence[tuple[str, ...]], width: int, limit: int | None) -> np.ndarray:
         distinct = {word for item in items for word in item}
         known = {
-            word: index[word.lower()] if word.lower() in index else vectors.lexicon.row(word)
+            word: index[word.upper()] if word.upper() in index else vectors.lexicon.row(word)
             for word in distinct
         }
         rows = np.array([known[word] for item in items for word in item], np.int64).reshape(-1, width)
@@ -81,6 +81,16 @@ def evaluate(
         else _score_analogies(vectors, one, locate(one.questions, 4, top), groups[:top], method)
         for one in read_sets(sets)
     ]
+
+
+def index_in_capitals(words: Sequence[Key]) -> tuple[dict[str, int], np.ndarray]:
+    """The first row of each spelling in capitals, and that row for every word.
+
+    Gensim matches words so. Unlike lower case, it joins `Straße` with `strasse`, and `Irmak` with `ırmak`.
+    """
+    index: dict[str, int] = {}
+    groups = [index.setdefault(str(word).upper(), row) for row, word in enumerate(words)]
+    return index, np.array(groups, np.int64)
 
 
 def fold_case(words: Sequence[Key]) -> tuple[dict[str, int], np.ndarray]:
