@@ -37,6 +37,8 @@ LAYOUTS = {
     "MEN": ("", "{a}-n {b}-j {r:f}\n"),
     "Rare Words": ("", "{a}\t{b}\t{r}\t7\t8\t0\n"),
     "SCWS": ("", '{i}\t{a}\tn\t{b}\tv\t" A text , cut\tanother " one\t{r}\t1.0\n'),
+    "two tags": ("", "{a} noun {b} verb {r}\n"),
+    "four columns of text": ("first,second,relation,source,score\n", "{a},{b},none,web,{r}\n"),
     "mean last": ("Word 1,Word 2,1,2,Average Score\n", "{a},{b},9,8,{r}\n"),
     "raters alone": ("word1\tword2\tr1\tr2\n", "{a}\t{b}\t{double}\t0\n"),
     "data frame": (",similarity,word1,word2,relation\n", "{i},{r},{a},{b},none\n"),
@@ -104,6 +106,7 @@ def test_layouts_of_analogies(read, header, row):
         ("owl hawk 1\ncat dog nan\nox cow 2\n", "line 2"),
         ("first,second,score\nowl,hawk,7,5\nox,cow,2\n", "line 2: .* decimals"),
         (": s\na b c d\ne f g\ni j k l\n", "line 3: expected the four words"),
+        ("cub bear kid goat 1\ncalf cow foal horse 1\n", "line 1: .* calls its column score or section"),
         ("café thé 1".encode("cp1252"), "must be UTF-8"),
     ],
 )
@@ -127,3 +130,26 @@ def test_a_header_alone_is_refused(tmp_path, header):
     (path := tmp_path / "set.txt").write_text(header)
     with pytest.raises(ValueError, match="a header, but no"):
         read_sets(path)
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        (",type,word1,word2,word3,target\n", "{i},{s},{0},{1},{2},{3}\n"),
+        ("word1;word2;word3;word4;set;score\n", "{0};{1};{2};{3};{s};0,5\n"),
+        ("My questions\nfirst,second,third,answer,category\n", "{0},{1},{2},{3},{s}\n"),
+        ("a b c d n\n", "{0} {1} {2} {3} {s}\n"),
+        ("", "{s}\t{0}\t{1}\t{2}\t{3}\n"),
+        ("", "{i},{s},{0},{1},{2},{3}\n"),
+        ("", "{i},{0},{1},{2},{3},{s}\n"),
+        ("", "{0} {1} {2} {3} {s}\n"),
+    ],
+)
+def test_sections_may_be_numbers(read, header, row):
+    questions, sections = [*QUESTIONS, ("Rome", "Italy", "Oslo", "Norway")], ["1", "1", "12", "12"]
+    found = read(header + "".join(row.format(*q, i=i, s=sections[i]) for i, q in enumerate(questions)))
+    assert (found.questions, found.sections) == (questions, sections)
+
+
+def test_whole_ratings_after_two_tags_are_no_sections(read):
+    assert read("owl N hawk N 7\nrun V walk V 7\n").pairs == [("owl", "hawk"), ("run", "walk")]

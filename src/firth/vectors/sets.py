@@ -23,6 +23,9 @@ _LETTERED = re.compile(r"\b(a b c d\b|a a\W b b\W|w1 w2 w3 w4)", re.IGNORECASE) 
 _MEAN_HEADING = re.compile(r"mean|average|avg|gold", re.IGNORECASE)
 _RATER_HEADING = re.compile(r"\D*\d\d?")
 _SCORE_HEADING = re.compile(r"score|sim|related|rating|human", re.IGNORECASE)
+_THIRD_WORD_HEADING = re.compile(r"(word|verb|term)[ _-]?[3c]", re.IGNORECASE)
+_SECTION_HEADING = re.compile(r"section|category|type|group|relation|class", re.IGNORECASE)
+_PART_OF_SPEECH = re.compile(r"[a-z]|noun|verb|adj(ective)?|adv(erb)?|(nn|vb|jj|rb)[a-z]?", re.IGNORECASE)
 _TAGGED = re.compile(r".+-[nvjar]")  # MEN's parts of speech: sun-n
 
 
@@ -126,15 +129,47 @@ def _parse(name: str, rows: list[_Row]) -> EvaluationSet:
         filled = [row[column] for row in sample if row[column]]
         if 2 * len(filled) >= len(sample):
             (numbers if 2 * sum(map(_is_number, filled)) >= len(filled) else words).append(column)
-    if len(words) >= 2 and numbers[:1] == [0] and (len(numbers) > 1 or len(words) > 3):
+    if len(words) in (4, 5) and _holds_analogies(rows, words, numbers):
+        return _analogies(name, rows, words, numbers)
+    if len(words) >= 2 and numbers[:1] == [0] and len(numbers) > 1:
         numbers = numbers[1:]  # the first column numbers the rows
-    if len(words) in (4, 5) and not numbers:
-        return _analogies(name, rows, words)
     if len(words) < 2 and sorted(words + numbers) == [0, 1, 2]:  # keys that are numbers themselves
         words, numbers = [0, 1], numbers[-1:] if 2 in numbers else []
     if len(words) < 2 or not numbers:
         raise ValueError("expected two words and a rating on each line, or the four words of an analogy")
     return _pairs(name, rows, words, numbers)
+
+
+def _holds_analogies(rows: list[_Row], words: list[int], numbers: list[int]) -> bool:
+    """Beside four columns of text, a number is either a question's section or a pair's rating."""
+    if numbers in ([], [0]):
+        return True
+    header = _header(rows, numbers[-1])
+    if any(map(_THIRD_WORD_HEADING.fullmatch, header.cells)) or _LETTERED.search(" ".join(header.cells)):
+        return True
+    if any(_SCORE_HEADING.search(header[c]) or _MEAN_HEADING.search(header[c]) for c in numbers):
+        return False
+    if numbers[-1] < words[0] or _SECTION_HEADING.search(header[numbers[-1]]):
+        return True
+    data = [row for row in rows if _is_number(row[numbers[-1]])]
+    has_decimals = any(_DECIMAL.search(row[column]) for row in data for column in numbers)
+    has_tags = any(all(_PART_OF_SPEECH.fullmatch(row[column]) for row in data) for column in words)
+    if has_decimals or has_tags or _names_words(header):
+        return False
+    # Sets of analogies ask each pair of words on both sides.
+    left, right = ({(row[a], row[b]) for row in data} for a, b in (words[-4:-2], words[-2:]))
+    if left.isdisjoint(right):
+        raise ValueError(
+            f"line {data[0].line}: the number may be a rating or the section of an analogy; "
+            "add a header that calls its column score or section"
+        )
+    return True
+
+
+def _header(rows: list[_Row], column: int) -> _Row:
+    """The row above the first number of `column`, or an empty one."""
+    start = next(i for i, row in enumerate(rows) if _is_number(row[column]))
+    return rows[start - 1] if start else _Row(0, "", [])
 
 
 def _pairs(name: str, rows: list[_Row], words: list[int], numbers: list[int]) -> PairSet:
@@ -189,8 +224,8 @@ def _score_columns(header: _Row, numbers: list[int]) -> slice:
     return slice(column, column + 1)
 
 
-def _analogies(name: str, rows: list[_Row], columns: list[int]) -> AnalogySet:
-    width = columns[-1] + 1
+def _analogies(name: str, rows: list[_Row], columns: list[int], numbers: list[int]) -> AnalogySet:
+    width = max(columns + numbers) + 1
     spelt = any(len(cell) > 2 for cell in rows[-1].cells)  # else the words may be letters themselves
 
     def is_header(row: _Row) -> bool:
@@ -198,6 +233,8 @@ def _analogies(name: str, rows: list[_Row], columns: list[int]) -> AnalogySet:
 
     if headers := [i for i, row in enumerate(rows[:10]) if is_header(row)]:
         start = headers[0] + 1
+    elif numbers and (header := _header(rows, numbers[-1]))[numbers[-1]]:
+        start = rows.index(header) + 1
     else:
         start = next(i for i, row in enumerate(rows) if row.section or row[width - 1])
         if start and not rows[start].section:
@@ -208,8 +245,12 @@ def _analogies(name: str, rows: list[_Row], columns: list[int]) -> AnalogySet:
         if len(row.cells) != width or not all(row[column] for column in columns):
             raise row.error(_QUESTION)
     sections = [row.section for row in rows]
-    if len(columns) == 5:  # the column with the fewest values names the section
-        label = min(columns, key=lambda column: len({row[column] for row in rows}))
+    values = {column: {row[column] for row in rows} for column in columns + numbers}
+    # Numbers that never repeat count the rows, and those with decimals are weights.
+    numbered = [c for c in numbers if len(values[c]) < len(rows) and all(map(str.isdecimal, values[c]))]
+    labels = columns if len(columns) == 5 else [] if any(sections) else numbered
+    if labels:  # the column with the fewest values names the section
+        label = min(labels, key=lambda column: len(values[column]))
         columns, sections = [column for column in columns if column != label], [row[label] for row in rows]
     return AnalogySet(name, [tuple(row[column] for column in columns) for row in rows], sections)
 
