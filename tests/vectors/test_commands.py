@@ -85,6 +85,14 @@ def test_eval_tells_models_from_sets(cli, royal, model, tmp_path, format):
     assert "give a file of word pairs" in cli(*arguments[:3]).error
 
 
+def test_eval_reports_semantic_and_syntactic_analogies(cli, model, tmp_path):
+    (path := tmp_path / "set.txt").write_text(": rank\nman king woman queen\n: gram1\nman king woman dog\n")
+    rows = [line.split("\t") for line in cli("eval", model, path).out.splitlines()]
+    assert [(row[0], row[2]) for row in rows[1:3]] == [(" semantic", "1.0000"), (" syntactic", "0.0000")]
+    (record,) = cli("eval", model, path, "--json").json
+    assert (record["score"], record["semantic"]["score"], record["syntactic"]["coverage"]) == (0.5, 1, 1)
+
+
 READERS = {
     "out.npy": np.load,
     "out.tsv": np.loadtxt,

@@ -73,3 +73,14 @@ def test_letter_case_is_folded_as_gensim_folds_it(key, typed, tmp_path, in_gensi
     answered, rated = evaluate(vectors, [questions, pairs])
     assert answered.score == in_gensim(vectors).evaluate_word_analogies(questions)[0] == 1
     assert rated.covered == 2
+
+
+def test_semantic_and_syntactic_analogies_are_scored_apart(royal):
+    questions = [("man", "king", "woman", answer) for answer in ("queen", "queen", "dog", "queen", "yak")]
+    named, unnamed, syntactic = (
+        evaluate(royal, AnalogySet("q", questions, sections))[0]
+        for sections in (["family", "rank", "gram1-a", "Gram2-b", "gram2-b"], ["JJ_JJR"] * 5, ["gram1"] * 5)
+    )
+    kinds = [(kind.score, kind.covered, kind.total) for kind in (named, named.semantic, named.syntactic)]
+    assert kinds == [(0.75, 4, 5), (1, 2, 2), (0.5, 2, 3)]
+    assert unnamed.semantic is unnamed.syntactic is syntactic.semantic is None

@@ -75,6 +75,8 @@ def _record(score: Score) -> dict[str, Any]:
     return asdict(score) | {
         "coverage": score.coverage,
         "sections": [_record(part) for part in score.sections],
+        "semantic": score.semantic and _record(score.semantic),
+        "syntactic": score.syntactic and _record(score.syntactic),
     }
 
 
@@ -88,5 +90,6 @@ def _rows(score: Score) -> list[dict[str, Any]]:
             "interval": None if math.isnan(part.score) else f"{part.low:.2f} to {part.high:.2f}",
             "coverage": f"{100 * part.covered // part.total}% of {part.total}",
         }
-        for part in (score, *score.sections)
+        for part in (score, score.semantic, score.syntactic, *score.sections)
+        if part
     ]

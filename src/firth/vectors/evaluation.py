@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -34,6 +34,8 @@ class Score:
     total: int
     searched: int | None = None  # the words among which analogies were answered
     sections: tuple[Score, ...] = ()
+    semantic: Score | None = None
+    syntactic: Score | None = None
 
     @property
     def coverage(self) -> float:
@@ -122,13 +124,21 @@ def _score_analogies(
     answers = scores.answer_analogies(vectors.stored[: len(groups)], rows[covered, :3], method, groups)
     right[covered] = answers == groups[rows[covered, 3]]
 
-    def tally(name: str, chosen: np.ndarray, sections: tuple[Score, ...] = ()) -> Score:
-        hits, asked = int(right[chosen].sum()), int(covered[chosen].sum())
+    def tally(name: str, chosen: Sequence[int]) -> Score:
+        hits, asked = int(right.take(chosen).sum()), int(covered.take(chosen).sum())
         accuracy, interval = hits / asked if asked else math.nan, scores.accuracy_interval(hits, asked)
-        return Score(name, "accuracy", accuracy, *interval, asked, len(chosen), len(groups), sections)
+        return Score(name, "accuracy", accuracy, *interval, asked, len(chosen), len(groups))
 
-    members: dict[str, list[int]] = {}
+    sections: dict[str, list[int]] = {}
+    semantic: list[int] = []
+    syntactic: list[int] = []
     for question, section in enumerate(analogies.sections):
-        members.setdefault(section, []).append(question)
-    sections = tuple(tally(name, np.array(chosen)) for name, chosen in members.items() if name)
-    return tally(analogies.name, np.arange(len(rows)), sections)
+        sections.setdefault(section, []).append(question)
+        (syntactic if section.lower().startswith("gram") else semantic).append(question)
+    return replace(
+        tally(analogies.name, range(len(rows))),
+        sections=tuple(tally(name, chosen) for name, chosen in sections.items() if name),
+        # A set with no syntactic section does not follow Google's naming, so its kinds are unknown.
+        semantic=tally("semantic", semantic) if semantic and syntactic else None,
+        syntactic=tally("syntactic", syntactic) if syntactic else None,
+    )
