@@ -153,7 +153,7 @@ def _holds_analogies(rows: list[_Row], words: list[int], numbers: list[int]) -> 
         return True
     data = [row for row in rows if _is_number(row[numbers[-1]])]
     has_decimals = any(_DECIMAL.search(row[column]) for row in data for column in numbers)
-    has_tags = any(all(_PART_OF_SPEECH.fullmatch(row[column]) for row in data) for column in words)
+    has_tags = any(_holds_tags(data, column) for column in words)
     if has_decimals or has_tags or _names_words(header):
         return False
     # Sets of analogies ask each pair of words on both sides.
@@ -175,7 +175,7 @@ def _header(rows: list[_Row], column: int) -> _Row:
 def _pairs(name: str, rows: list[_Row], words: list[int], numbers: list[int]) -> PairSet:
     header, rows = _split_header(rows, numbers[0])
     named = [column for column in words if _WORD_HEADING.fullmatch(header[column])]
-    untagged = [column for column in words if not all(re.fullmatch("[A-Za-z]", row[column]) for row in rows)]
+    untagged = [column for column in words if not _holds_tags(rows, column)]
     first, second = next(columns for columns in (named, untagged, words) if len(columns) >= 2)[:2]
     scores = _score_columns(header, [column for column in numbers if column > second] or numbers)
     pairs, ratings = [], []
@@ -257,6 +257,10 @@ def _analogies(name: str, rows: list[_Row], columns: list[int], numbers: list[in
 
 def _names_words(row: _Row) -> bool:
     return sum(bool(_WORD_HEADING.fullmatch(cell)) for cell in row.cells) >= 2
+
+
+def _holds_tags(rows: list[_Row], column: int) -> bool:
+    return all(_PART_OF_SPEECH.fullmatch(row[column]) for row in rows)
 
 
 def _is_number(cell: str) -> bool:
