@@ -77,6 +77,28 @@ def test_a_mistake_is_one_line(arguments, message, cli, folder):
     assert [path.name for path in folder.iterdir()] == ["text.txt"]
 
 
+@pytest.mark.parametrize("command", ["train text.txt", "factorize text.txt --format firth", "demo"])
+def test_another_kind_of_file_is_replaced_only_by_force(command, cli, folder, monkeypatch):
+    monkeypatch.setattr(demo, "_MOST_CHARACTERS", 100_000)
+    (folder / "notes.txt").write_text(TEXT)
+    assert "--force" in cli(*command.split(), "-o", "notes.txt").error
+    assert (folder / "notes.txt").read_text() == TEXT
+    assert cli(*command.split(), "-o", "notes.txt", "--force").status == 0
+    assert "the" in firth.load("notes.txt")
+    assert cli(*command.split(), "-o", "notes.txt").status == 0
+
+
+@pytest.mark.parametrize("flag", ["--freeze-words", "--validation"])
+@pytest.mark.parametrize("name", ["m", "m.checkpoint"])
+def test_not_even_force_replaces_an_input(flag, name, cli, folder):
+    firth.train("text.txt", dim=4, output="old")
+    (folder / name).write_text("king\n")
+    assert (
+        "also an input" in cli("train", "text.txt", "--from", "old", flag, name, "-o", "m", "--force").error
+    )
+    assert (folder / name).read_text() == "king\n"
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_leaves_a_checkpoint_and_says_how_to_go_on(number, cli, folder):

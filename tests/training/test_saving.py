@@ -4,8 +4,6 @@ import errno
 import os
 import shutil
 import signal
-import subprocess
-import sys
 from types import SimpleNamespace
 
 import pytest
@@ -15,7 +13,7 @@ from firth.training import CheckpointWarning, Interrupted, SaveError
 
 
 def pretend_free(monkeypatch, size):
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=size))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(total=10**9, free=size))
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -42,7 +40,7 @@ def test_a_small_disk_is_refused_before_training(kind, text, tmp_path, monkeypat
     firth.train(text, output=tmp_path / "first", **run)
     size, reports = (tmp_path / "first").stat().st_size, []
     pretend_free(monkeypatch, 0.95 * size)
-    with pytest.raises(OSError, match="no room for"):
+    with pytest.raises(OSError, match="MB free"):
         firth.train(text, output=tmp_path / "second", progress=reports.append, **run)
     assert "training" not in {report.stage for report in reports}
     pretend_free(monkeypatch, 1.05 * size)
@@ -50,17 +48,9 @@ def test_a_small_disk_is_refused_before_training(kind, text, tmp_path, monkeypat
     assert sorted(path.name for path in tmp_path.iterdir()) == ["first", "second"]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="has no ulimit")
-def test_a_limit_on_the_size_of_files_is_refused_before_training(text, tmp_path):
-    (tmp_path / "text").write_text("\n".join(text))
-    script = 'ulimit -f 20000; exec "$0" -m firth train text -o model --dim 60000'
-    run = subprocess.run(["sh", "-c", script, sys.executable], cwd=tmp_path, capture_output=True, text=True)
-    assert "model: no room for 46.1 MB" in run.stderr
-
-
 def test_a_checkpoint_leaves_room_for_the_model(text, tmp_path, monkeypatch):
     pretend_free(monkeypatch, 120_000)  # the model takes 80,000
-    with pytest.warns(CheckpointWarning, match="no room"):
+    with pytest.warns(CheckpointWarning, match="MB free"):
         firth.train(text, output=tmp_path / "model", checkpoint_every=0)
     assert len(firth.load(tmp_path / "model")) == 96
 

@@ -19,15 +19,17 @@ _PROSE = re.compile(r'"""(.*?)"""|((?:^[ \t]*#[^\n]*\n)+)', re.DOTALL | re.MULTI
 def demo(
     *,
     output: Annotated[Path, Parameter(name=("--output", "-o"))] = Path("demo.firth"),
+    force: Annotated[bool, Parameter(negative=())] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Train on the docstrings and comments of the installed Python code, and show some neighbours.
 
     Args:
         output: Where to save the model.
+        force: Replace the output even if it is another kind of file.
     """
     note("training on the docstrings and comments of Python and its installed libraries")
-    model = firth.train(paragraphs(), output=output, progress=True)
+    model = firth.train(paragraphs(), output=output, force=force, progress=True)
     vectors, tokens = model.vectors, model.history[-1].tokens
     near = {word: [key for key, _ in vectors.similar(word, k=6)] for word in _QUERIES if word in vectors}
     show([{"word": word, "nearest": ", ".join(keys)} for word, keys in near.items()], as_json)

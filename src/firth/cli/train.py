@@ -9,6 +9,7 @@ from cyclopts import Parameter
 import firth
 from firth.cli.info import history_rows
 from firth.cli.output import JsonFlag, note, show
+from firth.files import require_writable
 from firth.settings import Settings
 
 _RUN = Parameter(group="Run", negative=())
@@ -30,6 +31,7 @@ def train(
     start: Annotated[Path | None, _RUN, Parameter(name="--from")] = None,
     freeze: Annotated[bool, _RUN] = False,
     freeze_words: Annotated[Path | None, _RUN] = None,
+    force: Annotated[bool, _RUN] = False,
     resume: Annotated[bool, _RUN] = False,
     checkpoint_every: Annotated[float | None, _RUN] = None,
     validation: Annotated[Path | None, _RUN] = None,
@@ -47,6 +49,7 @@ def train(
         start: A model, or anyone's vectors, to go on from. Its settings hold unless you give others.
         freeze: Keep the exact vectors of all the words of --from.
         freeze_words: Keep the exact vectors of the words in this file, one on each line.
+        force: Replace the output even if it is another kind of file.
         resume: Go on from the last checkpoint.
         checkpoint_every: Seconds between checkpoints. The default keeps saving to 2% of the time.
         validation: Held-out text, whose loss is recorded after each epoch.
@@ -55,13 +58,18 @@ def train(
         cluster: Train on Ray: local starts it here, auto finds a running one, or give its head's HOST:PORT.
         workers: Workers of the cluster. The default is one for each machine or GPU, or two on a local one.
     """
+    from firth.training.checkpoint import checkpoint_path
     from firth.training.cluster import is_uri
 
+    if freeze_words:
+        for path in output, checkpoint_path(output):
+            require_writable(path, [freeze_words])
     model = firth.train(
         [name if cluster and is_uri(name) else Path(name) for name in corpus],
         start=start,
         output=output,
         freeze=freeze or (_words_in(freeze_words, start) if freeze_words else False),
+        force=force,
         resume=resume,
         checkpoint_every=checkpoint_every,
         validation=validation,

@@ -12,16 +12,16 @@ import numpy as np
 
 from firth import formats
 from firth.backends import Backend, Loss
-from firth.files import StrPath
+from firth.files import StrPath, require_space
 from firth.formats.checks import require_finite
 from firth.training.history import Epoch, RunState
 from firth.training.learner import Learner
-from firth.training.room import model_bytes, require_room
 
 _LEAST_SECONDS = 60  # between checkpoints
 _WORK_PER_SAVE = 50  # so that saving takes 2% of the time
 _GUESSED_BYTES_PER_SECOND = 100e6  # until a save has been timed
 _SECONDS_WORTH_KEEPING = 300
+_BYTES_PER_WORD = 32  # beside its rows: its key, its count and its place in a tree
 
 
 class CheckpointWarning(UserWarning):
@@ -34,6 +34,13 @@ def checkpoint_path(output: StrPath) -> Path:
             f"a model and its checkpoints go to files, not to the stream {output}; give a file's name"
         )
     return Path(f"{Path(output)}.checkpoint")
+
+
+def model_bytes(learner: Learner) -> int:
+    """About the size of the model's file. With subwords, it holds the composed vectors too."""
+    tables, words = learner.job.tables, len(learner.words)
+    rows = len(tables.rows) + (words if learner.job.subwords else 0)
+    return 4 * rows * tables.dim + _BYTES_PER_WORD * words
 
 
 def require_no_unfinished_run(output: StrPath) -> None:
@@ -85,8 +92,8 @@ class Checkpoints:
         history = [epoch.to_json() for epoch in state.history]
         try:
             if not stopping and not self.path.exists():
-                size = model_bytes(self._learner)
-                require_room(self.path, size + sum(array.nbytes for array in arrays.values()), spare=size)
+                extra = sum(array.nbytes for array in arrays.values())
+                require_space(self.path, 2 * model_bytes(self._learner) + extra)
             model = self._learner.embeddings(history=history, state={"checkpoint": record}, arrays=arrays)
             formats.write(model, self.path, "firth")
         except OSError as error:

@@ -17,6 +17,8 @@ from firth.training.monitor import Callback
 class Options(Checked):
     output: StrPath | None = None
     """Save the model here at the end, and checkpoints beside it on the way."""
+    force: bool = False
+    """Replace `output` even if it is another kind of file."""
     resume: bool = False
     """Go on from the last checkpoint beside `output`."""
     checkpoint_every: Annotated[float | None, Range(0)] = None

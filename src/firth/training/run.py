@@ -10,12 +10,12 @@ import numpy as np
 
 from firth import formats
 from firth.backends import Backend, Job, open_backend, require_device
-from firth.files import StrPath, require_writable
+from firth.files import StrPath, require_space
 from firth.formats import Embeddings
 from firth.progress import Report, reporter
 from firth.settings import Settings
 from firth.text import Corpus, Source, read_corpus, scan, source_files
-from firth.training.checkpoint import Checkpoints, checkpoint_path, require_no_unfinished_run
+from firth.training.checkpoint import Checkpoints, checkpoint_path, model_bytes, require_no_unfinished_run
 from firth.training.cluster import open_cluster_backend, read_on_cluster, shards_here
 from firth.training.history import Epoch, RunState
 from firth.training.inherit import first_rate, inherited_settings
@@ -23,7 +23,6 @@ from firth.training.learner import Learner, prepare
 from firth.training.loop import Loop
 from firth.training.monitor import Monitor, best_epoch
 from firth.training.options import Options
-from firth.training.room import model_bytes, require_room
 from firth.training.schedule import default_rate
 from firth.training.signals import Signals
 from firth.vectors import Vectors, read_sets
@@ -51,7 +50,7 @@ def run(
         learner = prepare(corpus.words, _total_counts(corpus, base), corpus.tokenizer, settings, base)
         learner.freeze(frozen)
         if options.output is not None:
-            require_room(options.output, model_bytes(learner))
+            require_space(options.output, model_bytes(learner))
         monitor = Monitor(learner, held_out, options.patience, sets, options.callback)
         state = _fit(learner, corpus, monitor, options, report, signals)
     return _finish(learner, state), state.history
@@ -137,7 +136,7 @@ def _require_output(options: Options, source: Source | Corpus, start: Any) -> No
         Path(path) for path in (start, *as_list(options.evaluate)) if isinstance(path, str | os.PathLike)
     ]
     for path in Path(options.output), checkpoint_path(options.output):
-        require_writable(path, inputs)
+        formats.require_output(path, "firth", inputs, force=options.force, model=True)
     if not options.resume:
         require_no_unfinished_run(options.output)
 
