@@ -25,6 +25,35 @@ def test_defaults_tell_topics_apart_at_any_size(words_each, dim):
     assert np.abs(cosines[~same]).mean() < 0.05
 
 
+def cycle(groups, size, skew, rare):
+    """Symbols whose groups mostly follow one another in turn, with `rare` others strewn in."""
+    random, tokens = np.random.default_rng(0), 300_000
+    steps = np.where(random.random(tokens) < 0.7, 1, random.integers(groups, size=tokens))
+    shares = 1 / np.arange(1, size + 1) ** skew
+    symbols = steps.cumsum() % groups * size + random.choice(size, tokens, p=shares / shares.sum())
+    if rare:
+        symbols = np.where(random.random(tokens) < 0.03, 1000 + random.integers(rare, size=tokens), symbols)
+    return firth.read_corpus(symbols.reshape(-1, 100))
+
+
+@pytest.mark.parametrize(
+    ("groups", "size", "skew", "rare"),
+    [(2, 2, 0, 0), (5, 4, 2, 0), (8, 8, 0, 0), (5, 4, 0, 400), (20, 10, 0, 0)],
+)
+def test_few_symbols_keep_their_order(groups, size, skew, rare):
+    corpus = cycle(groups, size, skew, rare)
+    vectors = firth.factorize(corpus, dim=20)
+    np.testing.assert_array_equal(vectors.matrix, firth.factorize(corpus, dim=20, sample=0).matrix)
+    assert all(vectors.similar(word, k=1)[0][0] // size == word // size for word in range(groups * size))
+    assert not np.array_equal(vectors.matrix, firth.factorize(corpus, dim=20, sample=250).matrix)
+
+
+def test_a_long_tail_of_words_is_thinned():
+    corpus = firth.read_corpus(np.random.default_rng(0).zipf(1.05, (1000, 50)) % 1000)
+    default, thinned = (firth.factorize(corpus, dim=4, sample=sample).matrix for sample in (None, 250))
+    np.testing.assert_array_equal(default, thinned)
+
+
 def test_six_tokens_give_vectors_that_can_be_queried(capsys):
     vectors = firth.factorize(["The cat sat on the mat"], min_count=1)
     assert vectors.matrix.shape == (5, 100)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from firth.counts.settings import CountSettings
+from firth.counts.subsampling import default_sample
 from firth.counts.tables import Table, stripes
 from firth.progress import Progress, Report, reporter
 from firth.text import END, Corpus, Source, read_corpus
@@ -81,7 +82,8 @@ def _batches(
     """
     sample = settings.sample
     if sample is None:
-        sample = max(_SAMPLE_SHARE * corpus.counts.sum(), _SAMPLE_COUNT)
+        share = default_sample(corpus.counts, _SAMPLE_SHARE)
+        sample = max(share * corpus.counts.sum(), _SAMPLE_COUNT) if share else 0
     thinning, _ = np.random.default_rng(settings.seed).spawn(2)
     end = np.array([END], np.int32)
     held, size, read, limit = [end], 0, 0, BATCH

@@ -31,7 +31,7 @@ class FactorizeSettings(CountSettings):
     """Give nearer words more weight, as if each window's size were drawn from 1 to `window`."""
     sample: Sample = None
     """Thin out words whose share of the corpus is above about this. 0 keeps every token.
-    The default follows the corpus's size."""
+    The default follows the corpus, and is 0 for one of few symbols."""
     seed: Seed = 1
     """The seed of all random draws."""
     dim: Dim = 100
