@@ -81,7 +81,7 @@ def test_a_mistake_is_one_line(arguments, message, cli, folder):
 def test_another_kind_of_file_is_replaced_only_by_force(command, cli, folder, monkeypatch):
     monkeypatch.setattr(demo, "_MOST_CHARACTERS", 100_000)
     (folder / "notes.txt").write_text(TEXT)
-    assert "--force" in cli(*command.split(), "-o", "notes.txt").error
+    assert "--force" in cli(*command.split(), "-o", "notes.txt").err
     assert (folder / "notes.txt").read_text() == TEXT
     assert cli(*command.split(), "-o", "notes.txt", "--force").status == 0
     assert "the" in firth.load("notes.txt")

@@ -121,6 +121,43 @@ def test_vectors_to_start_from_may_be_none_but_not_nan(text):
         firth.train(text, start=firth.Vectors(["t0w0"], np.full((1, 4), np.nan, np.float32)))
 
 
+def foreign(keys):
+    return firth.Vectors(keys, np.random.default_rng(0).normal(size=(len(keys), 20)).astype(np.float32))
+
+
+@pytest.mark.parametrize("name", ["Paris", "NASA", "iPhone", "Київ"])
+def test_text_keeps_its_capitals_for_cased_vectors(name):
+    old = foreign([*map(str, range(3000)), "is", "big", name])
+    model = firth.train([f"{name} is big"] * 100, start=old).train([f"big is {name}"] * 100)
+    assert list(model.vectors.words) == list(old.words)
+    assert (model.vectors[name] != old[name]).any()
+    assert firth.train([f"{name} is big"] * 100, start=old, lowercase=True).vectors.words[-1] == name.lower()
+
+
+@pytest.mark.parametrize("placeholder", ["</s>", "<UNK>", "[PAD]", "UNK"])
+def test_text_loses_its_capitals_for_lower_case_vectors(placeholder):
+    old = foreign([placeholder, "paris", "is", "big"])
+    assert list(firth.train(["Paris is BIG"] * 100, start=old).vectors.words) == list(old.words)
+
+
+@pytest.mark.parametrize("lines", [10, 50_000])
+def test_vectors_without_counts_keep_their_sif_weights(lines, tmp_path):
+    old = foreign(["the", *(f"w{n}" for n in range(2000))])
+    firth.train(["zebras graze here"] * lines, start=old, freeze=True, epochs=1, output=tmp_path / "once")
+    twice = firth.train(["okapis graze here"] * 10, start=tmp_path / "once", freeze=True).vectors
+    for new in firth.load(tmp_path / "once"), twice:
+        assert (np.diff(new.counts[: len(old)]) <= 0).all() and new.counts.min() > 0
+        assert new.similarity(*(v.embed("the w1900", weights="sif") for v in (old, new))) > 0.999
+
+
+def test_implied_counts_steer_neither_training_nor_prediction(text):
+    old = foreign([f"w{n}" for n in range(2000)])
+    seen_once = firth.Vectors(old.words, old.matrix, counts=np.eye(1, len(old), dtype=np.int64)[0])
+    models = [firth.train(text, start=start, threads=1).train(text, threads=1) for start in (old, seen_once)]
+    implied, plain = (sum(chance for _, chance in model.predict("t0w0", k=12)) for model in models)
+    assert implied == pytest.approx(plain, abs=0.03)
+
+
 def path(tree, word):
     step = hierarchical_step([0], word, tree)
     return list(zip(step.output_rows.tolist(), step.ones[:, 0].tolist()))

@@ -1,13 +1,21 @@
-"""Which settings further training takes over from the model or vectors that it starts from."""
+"""The settings and counts that further training takes over from the model or vectors it starts from."""
 
+import dataclasses
+import re
+from collections.abc import Iterable
 from typing import Any
+
+import numpy as np
 
 from firth.formats import Embeddings
 from firth.formats.checks import require_finite
 from firth.settings import Settings
+from firth.text import Key
 from firth.training.schedule import FURTHER_TRAINING, default_rate
 
-_OF_ONE_RUN = ("column", "encoding", "device", "final_learning_rate", "threads")
+_OF_ONE_RUN = ("column", "quoting", "encoding", "unwrap", "device", "final_learning_rate", "threads")
+# Keys that stand for no word, and so have capitals even among vectors that are all in lower case.
+_PLACEHOLDER = re.compile(r"<.*>|\[.*\]|_*(UNK|UNKNOWN|UUUNKKK|OOV|PAD|PADDING|BOS|EOS|NUM|NUMBER|URL)_*")
 
 
 def stored_settings(model: Embeddings) -> Settings:
@@ -22,6 +30,8 @@ def inherited_settings(base: Embeddings, changes: dict[str, Any]) -> Settings:
     stored = stored_settings(base)
     defaults = {name: getattr(Settings, name) for name in _OF_ONE_RUN}
     defaults["deterministic"] = stored.deterministic and changes.get("device", "cpu") == "cpu"
+    if base.tokenizer is None:
+        defaults["lowercase"] = not _is_cased(base.keys)
     settings = stored.changed(**defaults | changes)
     fixed = list(_shown_by_tables(base))
     if base.network:
@@ -48,6 +58,46 @@ def first_rate(base: Embeddings, settings: Settings) -> float:
     stored = stored_settings(base)
     same_step = (settings.architecture, settings.optimizer) == (stored.architecture, stored.optimizer)
     return (same_step and stored.learning_rate) or default_rate(settings)
+
+
+def observed_counts(model: Embeddings) -> np.ndarray | None:
+    """How often the model met each word, without what `with_implied_counts` added."""
+    observed = model.network.arrays.get("observed_counts") if model.network else None
+    if observed is None:
+        return model.counts
+    if observed.shape != (len(model.keys),) or observed.dtype != np.int64 or observed.min(initial=0) < 0:
+        raise ValueError("the model is damaged: its observed counts do not fit its words")
+    return observed
+
+
+def with_implied_counts(model: Embeddings, base: Embeddings) -> Embeddings:
+    """`model`, in which the words of a `base` that came without counts have those that their ranks imply.
+
+    Weights such as SIF need them. Subsampling and negatives must follow the text, so its counts are kept too.
+    """
+    assert model.network and model.counts is not None
+    if base.counts is None or not base.counts.any():
+        implied = _zipf_counts(len(base.keys), model.counts.sum())
+    else:
+        implied = base.counts - observed_counts(base)
+    if not implied.any():
+        return model
+    network = dataclasses.replace(model.network, arrays={"observed_counts": model.counts})
+    counts = model.counts + np.pad(implied, (0, len(model.keys) - len(implied)))
+    return dataclasses.replace(model, counts=counts, network=network)
+
+
+def _zipf_counts(words: int, tokens: int) -> np.ndarray:
+    """Counts in proportion to 1 / rank. They sum to at least `tokens`, and all reach the usual min_count."""
+    ranks = np.arange(1, words + 1)
+    first = max(Settings.min_count * words, tokens / max((1 / ranks).sum(), 1))
+    return np.ceil(first / ranks).astype(np.int64)
+
+
+def _is_cased(keys: Iterable[Key]) -> bool:
+    return any(
+        isinstance(key, str) and key != key.lower() and not _PLACEHOLDER.fullmatch(key) for key in keys
+    )
 
 
 def _shown_by_tables(model: Embeddings) -> dict[str, Any]:

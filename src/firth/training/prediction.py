@@ -6,6 +6,7 @@ from firth.backends.reference import log_sigmoid, softmax
 from firth.backends.sampling import noise_distribution
 from firth.formats import Embeddings, Tree
 from firth.settings import Settings
+from firth.training.inherit import observed_counts
 
 
 def word_probabilities(model: Embeddings, settings: Settings, hidden: np.ndarray) -> np.ndarray:
@@ -17,9 +18,9 @@ def word_probabilities(model: Embeddings, settings: Settings, hidden: np.ndarray
     if network.outputs is None:
         raise ValueError("this model holds no output table to predict with; training on gives it one")
     scores = (network.outputs @ hidden.T).astype(np.float64)
-    if settings.objective == "negative" and model.counts is not None:
+    if settings.objective == "negative" and (counts := observed_counts(model)) is not None:
         # Negative sampling learns how much likelier a word is here than among the negatives.
-        noise = noise_distribution(np.maximum(model.counts, 1), settings.negative_exponent)
+        noise = noise_distribution(np.maximum(counts, 1), settings.negative_exponent)
         scores += np.log(noise)[:, None]
     return softmax(scores)
 

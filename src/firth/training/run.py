@@ -18,7 +18,7 @@ from firth.text import Corpus, Source, read_corpus, scan, source_files
 from firth.training.checkpoint import Checkpoints, checkpoint_path, model_bytes, require_no_unfinished_run
 from firth.training.cluster import open_cluster_backend, read_on_cluster, shards_here
 from firth.training.history import Epoch, RunState
-from firth.training.inherit import first_rate, inherited_settings
+from firth.training.inherit import first_rate, inherited_settings, observed_counts, with_implied_counts
 from firth.training.learner import Learner, prepare
 from firth.training.loop import Loop
 from firth.training.monitor import Monitor, best_epoch
@@ -110,7 +110,8 @@ def _finish(learner: Learner, state: RunState) -> Embeddings:
         settings = settings.changed(learning_rate=first_rate(base, settings))
     kept = {} if state.best is None else {"kept_epoch": best_epoch(state).epoch}
     learner = learner.with_job(settings=settings, tables=learner.job.tables.packed())
-    return learner.embeddings(history=[record.to_json() for record in state.history], state=kept)
+    model = learner.embeddings(history=[record.to_json() for record in state.history], state=kept)
+    return with_implied_counts(model, base) if base else model
 
 
 def _open(start: StrPath | Embeddings | Vectors | None) -> Embeddings | None:
@@ -154,8 +155,8 @@ def _frozen_rows(options: Options, base: Embeddings | None) -> np.ndarray:
 
 def _total_counts(corpus: Corpus, base: Embeddings | None) -> np.ndarray:
     counts = corpus.counts.copy()
-    if base and base.counts is not None:
-        counts[: len(base.keys)] += base.counts
+    if base and (earlier := observed_counts(base)) is not None:
+        counts[: len(base.keys)] += earlier
     return counts
 
 
