@@ -18,7 +18,7 @@ from triton.runtime.jit import create_function_from_signature
 
 import firth
 from benchmarks.harness import print_table
-from firth.backends.gpu import GpuBackend, crowding
+from firth.backends.gpu import GpuBackend, ceilings
 from firth.backends.gpu.backend import LAUNCH
 from firth.backends.gpu.kernels import train_tiles
 from firth.training.learner import prepare
@@ -36,7 +36,7 @@ def launch_arguments(**changes: Any) -> dict[str, Any]:
     settings = firth.Settings(min_count=1, sample=0, **changes)
     corpus = firth.read_corpus(["the cat sat on the mat " * 50], settings)
     backend = _HostBackend(prepare(corpus.words, corpus.counts, None, settings).job, corpus)
-    with patch.object(crowding, "most_repeats", lambda tokens, span, words: torch.ones(words)):
+    with patch.object(ceilings, "most_repeats", lambda tokens, span, words: torch.ones(words)):
         plan = backend.planner.plan(backend.feed.take(0, len(corpus)), seed=1)
     arguments = backend.arguments(plan, 0.05, 0.04) | {"losses": torch.empty(2)}
     backend.close()
@@ -75,7 +75,7 @@ def main() -> None:
     parser.add_argument("--json", action="store_true")
     given = parser.parse_args()
     ids, rows = torch.zeros(2, dtype=torch.int32), []
-    compiled(crowding.count_repeats, tokens=ids, most=ids, size=2, span=2, **crowding.LAUNCH)
+    compiled(ceilings.count_repeats, tokens=ids, most=ids, size=2, span=2, **ceilings.LAUNCH)
     for architecture, dim in itertools.product(("skipgram", "cbow"), given.dim):
         shape = {"architecture": architecture, "dim": dim}
         rows.append(shape | resources(**shape, window=given.window, subwords=given.subwords))

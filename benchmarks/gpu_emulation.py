@@ -19,9 +19,10 @@ from threadpoolctl import threadpool_limits
 import firth
 from benchmarks.gpu_stability import stability
 from benchmarks.harness import print_table, yardstick
-from firth.backends.gpu import backend, crowding, device, tiling
+from firth.backends.gpu import backend, ceilings, device, tiling
 from firth.backends.gpu.plan import Plan
 from firth.jit import inline
+from firth.windows import context_weight
 
 H100_MULTIPROCESSORS = 132
 
@@ -50,7 +51,9 @@ class Launch(NamedTuple):
     first_rate: float
     last_rate: float
     negatives: float
+    window: float
     slope: float
+    unit: float
     CBOW: bool
     TILE: int
     BLOCKS: int
@@ -73,7 +76,7 @@ def emulation() -> Iterator[None]:
         patch.object(device, "open_device", lambda _: torch.device("cpu")),
         patch.object(device, "multiprocessors", lambda _: H100_MULTIPROCESSORS),
         patch.object(backend.GpuBackend, "launch", emulated_launch),
-        patch.object(crowding, "most_repeats", emulated_repeats),
+        patch.object(ceilings, "most_repeats", emulated_repeats),
         threadpool_limits(1),
     ):
         yield
@@ -130,7 +133,9 @@ def _step(
     for centre in range(start, stop):
         for at in range(max(centre - run.reaches[centre], low), min(centre + run.reaches[centre] + 1, high)):
             if at != centre and run.lines[at] == run.lines[centre]:
-                band[centre - start, at - low] = 1 - run.slope * (abs(at - centre) - 1)
+                band[centre - start, at - low] = (
+                    context_weight(abs(at - centre), run.window, run.slope) * run.unit
+                )
     made, ones, hidden = band.sum(axis=1), band, x
     if run.CBOW:
         band /= np.maximum(made, np.float32(1)).reshape(-1, 1)

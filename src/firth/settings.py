@@ -12,17 +12,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args, get_o
 import numpy as np
 
 from firth import machine
+from firth.kinds import KINDS, Architecture, Kind, Objective
 
 MAX_DIM = 65_536
 MAX_NGRAM = 256  # characters
-
-# Chosen by measurement; docs/training.md has the method.
-_RATES = {
-    ("skipgram", "negative"): 0.06,
-    ("cbow", "negative"): 0.15,
-    ("skipgram", "hierarchical"): 0.05,
-    ("cbow", "hierarchical"): 0.12,
-}
 
 
 @dataclass(frozen=True)
@@ -187,9 +180,9 @@ class TextSettings(Checked):
 class Settings(TextSettings):
     """How a word2vec model is trained."""
 
-    architecture: Literal["skipgram", "cbow"] = "skipgram"
+    architecture: Architecture = "skipgram"
     """Predict each context word from the centre (skipgram), or the centre from its context (cbow)."""
-    objective: Literal["negative", "hierarchical", "softmax", "hierarchical+negative"] = "negative"
+    objective: Objective = "negative"
     """Negative sampling, hierarchical softmax, full softmax, or the first two together."""
     dim: Dim = 100
     """Dimensions of a vector."""
@@ -234,7 +227,7 @@ class Settings(TextSettings):
             self._check_subwords()
         if not isinstance(self.device, str) or not re.fullmatch(r"cpu|cuda(:\d+)?", self.device):
             raise ValueError(f"device must be cpu, cuda, or one GPU such as cuda:1, not {self.device!r}")
-        if self.device != "cpu" and self.objective != "negative":
+        if self.device != "cpu" and (self.kind.tree or self.kind.full_softmax):
             raise ValueError(
                 f"a GPU trains with negative sampling alone, not the objective {self.objective!r}"
             )
@@ -251,24 +244,28 @@ class Settings(TextSettings):
                 f"subwords must be two lengths from 1 to {MAX_NGRAM}, such as (3, 6), not {pair!r}"
             )
         object.__setattr__(self, "subwords", (int(pair[0]), int(pair[1])))
-        if self.objective == "softmax":
+        if self.kind.full_softmax:
             raise ValueError(
                 "subwords train with negative sampling or hierarchical softmax, not full softmax"
             )
 
     @property
+    def kind(self) -> Kind:
+        return KINDS[self.architecture, self.objective]
+
+    @property
     def hierarchical(self) -> bool:
-        return self.objective.startswith("hierarchical")
+        return self.kind.tree
 
     @property
     def negatives(self) -> int:
         """The negatives that each prediction really gets."""
-        return self.negative if self.objective.endswith("negative") else 0
+        return self.negative if self.kind.negatives else 0
 
     @property
     def usual_rate(self) -> float:
         """The default learning rate, for any objective but full softmax."""
-        return _RATES[self.architecture, "hierarchical" if self.hierarchical else "negative"]
+        return self.kind.learning_rate or KINDS[self.architecture, "negative"].learning_rate or 0.0
 
     def to_json(self) -> dict[str, Any]:
         """What a file keeps: not the threads, which belong to the machine, and no function."""

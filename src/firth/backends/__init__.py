@@ -20,7 +20,7 @@ def require_device(settings: Settings, words: int = 0) -> None:
 
 def open_backend(job: Job, corpus: Corpus) -> Backend:
     """The back end that the job's settings ask for. Each is imported only when it is used."""
-    if job.settings.objective == "softmax":
+    if job.settings.kind.full_softmax:
         from firth.backends.softmax import SoftmaxBackend
 
         return SoftmaxBackend(job, corpus)

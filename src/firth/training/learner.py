@@ -91,13 +91,13 @@ def prepare(
     base: Embeddings | None = None,
 ) -> Learner:
     """Tables for `words`, ready to train. Those of `base` come first, and keep their rows."""
-    tree = _tree(counts, base) if settings.hierarchical else None
+    tree = _tree(counts, base) if settings.kind.tree else None
     buckets, subwords = _subwords(words, settings, base) if settings.subwords else (None, None)
     tables = Tables.zeros(
         settings.dim,
         len(words),
         ngrams=0 if buckets is None else len(buckets),
-        outputs=0 if settings.objective == "hierarchical" else len(words),
+        outputs=len(words) if settings.kind.output_rows else 0,
         nodes=len(words) - 1 if tree else 0,
     )
     job = Job(settings, tables, counts, np.ones(len(tables.rows), np.float32), subwords, tree)

@@ -11,11 +11,11 @@ _LAST_SHARE = 1 / 250
 
 
 def default_rate(settings: Settings) -> float:
-    if settings.objective == "softmax":
-        from firth.backends.softmax import default_rate
+    if rate := settings.kind.learning_rate:
+        return rate
+    from firth.backends.softmax import default_rate
 
-        return default_rate(settings)
-    return settings.usual_rate
+    return default_rate(settings)
 
 
 def node_paces(tree: Tree, tokens: np.ndarray) -> np.ndarray:

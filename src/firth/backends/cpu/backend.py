@@ -43,7 +43,7 @@ class CpuBackend:
         threads = min(settings.thread_count, -(-len(corpus) // self.grain))
         if settings.deterministic:
             threads = min(threads, machine.cpus()) if batch else 1
-        self._threads, self._crew = threads, lockstep.Crew(threads) if batch else None
+        self._threads, self._tuner = threads, lockstep.ThreadTuner(threads) if batch else None
         tokens = len(corpus) * settings.epochs
         self._hot = hot_rows(job, 1 if batch else threads, tokens, inputs, targets, recipe.shared)
         self._layout = _layout(job, self._hot)
@@ -59,13 +59,13 @@ class CpuBackend:
     def train(self, epoch: Pass, start: int, stop: int, loss: Loss) -> Loss:
         chunks = [(at, min(at + self.grain, stop)) for at in range(start, stop, self.grain)]
         losses = np.zeros((len(chunks), 3))
-        if self._crew:
-            self._in_lockstep(self._crew, epoch, chunks, losses)
+        if self._tuner:
+            self._in_lockstep(self._tuner, epoch, chunks, losses)
         else:
-            self._racing(epoch, chunks, losses)
+            self._hogwild(epoch, chunks, losses)
         return sum((Loss(*fields) for fields in losses.tolist()), loss)
 
-    def _racing(self, epoch: Pass, chunks: list[Chunk], losses: np.ndarray) -> None:
+    def _hogwild(self, epoch: Pass, chunks: list[Chunk], losses: np.ndarray) -> None:
         queue, table, threads = iter(range(len(chunks))), self._layout.table, min(self._threads, len(chunks))
         # Each thread's copy of a hot row goes most of the way to its optimum, so their sum would overshoot.
         share = 1 / threads if epoch.first_rate or epoch.last_rate else 0.0
@@ -83,17 +83,21 @@ class CpuBackend:
 
         self._on_threads(work, threads)
 
-    def _in_lockstep(self, crew: lockstep.Crew, epoch: Pass, chunks: list[Chunk], losses: np.ndarray) -> None:
+    def _in_lockstep(
+        self, tuner: lockstep.ThreadTuner, epoch: Pass, chunks: list[Chunk], losses: np.ndarray
+    ) -> None:
         common = self._recipe, self._layout, self._steps[0]
 
-        def work(plan: Plan, board: lockstep.Board, hands: int, loss: np.ndarray, _: int) -> None:
-            while not self._stopped.is_set() and not lockstep.join_chunk(plan, *common, board, hands, loss):
+        def work(plan: Plan, shared: lockstep.Shared, threads: int, loss: np.ndarray, _: int) -> None:
+            while not self._stopped.is_set() and not lockstep.join_chunk(
+                plan, *common, shared, threads, loss
+            ):
                 time.sleep(1e-4)
 
         plans = ordered_map(lambda chunk: self._planner.plan(epoch, *chunk), chunks, self._threads)
         for plan, loss in zip(plans, losses):
-            with crew.timed(len(plan.parts)) as hands:
-                self._on_threads(partial(work, plan, lockstep.make_board(), hands, loss), hands)
+            with tuner.timed(len(plan.steps)) as threads:
+                self._on_threads(partial(work, plan, lockstep.Shared.zeros(), threads, loss), threads)
 
     def _on_threads(self, work: Callable[[int], None], threads: int) -> None:
         if threads == 1:
@@ -115,7 +119,7 @@ class CpuBackend:
 def _lockstep_batch(job: Job, corpus: Corpus) -> int:
     """The steps that threads work out together, or 0 where each takes its own in turn."""
     settings = job.settings
-    if settings.deterministic and settings.objective == "negative" and not job.subwords:
+    if settings.deterministic and not settings.kind.tree and not job.subwords:
         batch = batch_size(job, LANES)
         return batch if batch >= lockstep.LEAST_RUN and len(corpus) > _LARGEST_CHUNK else 0
     return 0
@@ -129,7 +133,7 @@ def _layout(job: Job, hot: np.ndarray) -> Layout:
         table=tables.rows,
         pace=job.pace,
         paced=bool((job.pace != 1).any()),
-        context_pace=float(job.context_pace) if job.settings.architecture == "cbow" else 0.0,
+        context_pace=float(job.context_pace) if job.settings.kind.cbow else 0.0,
         offsets=subwords.offsets if subwords else nothing.astype(np.int64),
         members=subwords.rows if subwords else nothing,
         links=(2 * tree.parents + tree.turns).astype(np.int32) if tree else nothing,

@@ -13,7 +13,7 @@ from firth.jit import lean_kernel
 @lean_kernel
 def train_chunk(plan: Plan, recipe: Recipe, layout: Layout, steps: Steps) -> tuple[float, float, float]:
     """Train a plan, and return the fields of its `Loss`. One of the two `steps` is a step ahead."""
-    count, width = len(plan.parts), layout.table.strides[0]
+    count, width = len(plan.steps), layout.table.strides[0]
     fall = (plan.last_rate - plan.first_rate) / max(count, 1)
     loss = predictions = chance = 0.0
     for ahead in range(count + 1):

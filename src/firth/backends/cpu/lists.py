@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import float32, int64, uint64
 
-from firth.backends.cpu.plan import Plan, Recipe
+from firth.backends.cpu.plan import NOBODY, Plan, Recipe
 from firth.backends.cpu.products import LANES
 from firth.backends.cpu.simd import address, least, load, most, splat, store, total
 from firth.backends.cpu.step import Steps
-from firth.backends.cpu.windows import window_of
 from firth.jit import inline
+from firth.windows import Weighting, Windows, context_weight, window_of
 
 _UNIT = np.eye(LANES, dtype=np.float32)
 _PLACES = np.arange(LANES, dtype=np.float32)
@@ -39,16 +39,22 @@ class Layout(NamedTuple):
 
 
 @inline
-def build(steps: Steps, slot: int, layout: Layout, recipe: Recipe, plan: Plan, step: int) -> None:
+def build(steps: Steps, slot: int, layout: Layout, recipe: Recipe, plan: Plan, number: int) -> None:
     """List the rows of one of the plan's steps."""
+    text, step = plan.text, plan.steps[number]
     if recipe.cbow:
-        outputs, predictions = _cbow(steps, slot, layout, plan, step)
-    elif recipe.mirrored:
-        outputs, predictions = _mirrored(steps, slot, layout, plan, step)
+        outputs, predictions = _cbow(steps, slot, layout, text, step.lanes)
     else:
-        outputs, predictions = _skipgram(steps, slot, layout, recipe, plan, step)
+        _add_lanes(steps, slot, layout, text, step.lanes)
+        if recipe.mirrored:
+            predictions = _filled(step.lanes) * step.weight
+            outputs = _add_target(
+                steps, slot, int64(0), layout, int64(text.words[step.first_target]), predictions
+            )
+        else:
+            outputs, predictions = _add_contexts(steps, slot, layout, recipe.weighting, text, step)
     owed = predictions * (float32(recipe.negatives) / float32(recipe.shared))
-    first = int64(plan.parts[step, 4])
+    first = int64(step.first_noise)
     for j in range(recipe.shared):
         _add_output(steps, slot, outputs + j, layout, layout.first_output + plan.noise[first + j], owed, 0)
     steps.outputs.sizes[slot] = outputs + recipe.shared
@@ -56,42 +62,44 @@ def build(steps: Steps, slot: int, layout: Layout, recipe: Recipe, plan: Plan, s
 
 
 @inline
-def _skipgram(steps: Steps, slot: int, layout: Layout, recipe: Recipe, plan: Plan, step: int) -> Any:
-    """The centres are neighbours, so that one list of contexts serves all their windows."""
-    text, first, last = plan.text, int64(plan.parts[step, 0]), int64(plan.parts[step, 1])
-    inputs = outputs = int64(0)
+def _add_lanes(steps: Steps, slot: int, layout: Layout, text: Windows, lanes: np.ndarray) -> None:
+    """Make each hidden vector one word."""
+    inputs = int64(0)
     for lane in range(LANES):
-        if first + lane < last:
-            word = int64(text.words[first + lane])
-            inputs = _add_word(steps, slot, inputs, layout, word, lane, float32(1))
+        if lanes[lane] != NOBODY:
+            inputs = _add_word(steps, slot, inputs, layout, int64(text.words[lanes[lane]]), lane, float32(1))
         steps.inputs.ends[slot, lane] = inputs
+
+
+@inline
+def _filled(lanes: np.ndarray) -> Any:
+    """1 in each lane that has a word, and 0 in the others."""
+    filled = splat(0, LANES)
+    for lane in range(LANES):
+        filled = filled + load(address(_UNIT, lane), LANES) * float32(lanes[lane] != NOBODY)
+    return filled
+
+
+@inline
+def _add_contexts(
+    steps: Steps, slot: int, layout: Layout, weighting: Weighting, text: Windows, step: Any
+) -> Any:
+    """Skip-gram's centres are neighbours, so that one list of contexts serves all their windows."""
+    (window, slope, unit), first = weighting, int64(step.lanes[0])
     places, lines = load(address(_PLACES, 0), LANES), load(address(text.lines, first), LANES)
-    pairs, is_centre = splat(0, LANES), (last - first) - places
-    for position in range(int64(plan.parts[step, 2]), int64(plan.parts[step, 3])):
+    outputs, pairs, is_centre = int64(0), splat(0, LANES), (text.last - first) - places
+    for position in range(int64(step.first_target), int64(step.last_target)):
         distance, same_line = abs(places + (first - position)), 1 - abs(lines - text.lines[position])
-        nearness = (recipe.window + 1 - distance) * recipe.slope
-        weights = most(least(least(distance, nearness), least(same_line, is_centre)), 0)  # each is ≤ 0 or ≥ 1
+        is_pair = least(least(distance, window + 1 - distance), least(same_line, is_centre))  # ≤ 0 or ≥ 1
+        weights = most(least(is_pair, context_weight(distance, window, slope) * unit), 0)
         outputs = _add_target(steps, slot, outputs, layout, int64(text.words[position]), weights)
         pairs = pairs + weights
     return outputs, pairs
 
 
 @inline
-def _mirrored(steps: Steps, slot: int, layout: Layout, plan: Plan, step: int) -> Any:
-    """Words of one window each predict its centre."""
-    words, inputs, pairs = plan.parts[step], int64(0), splat(0, LANES)
-    for lane in range(LANES):
-        if words[lane] >= 0:
-            inputs = _add_word(steps, slot, inputs, layout, int64(words[lane]), lane, float32(1))
-            pairs = pairs + load(address(_UNIT, lane), LANES) * plan.weights[step]
-        steps.inputs.ends[slot, lane] = inputs
-    return _add_target(steps, slot, int64(0), layout, int64(words[4]), pairs), pairs
-
-
-@inline
-def _cbow(steps: Steps, slot: int, layout: Layout, plan: Plan, step: int) -> Any:
+def _cbow(steps: Steps, slot: int, layout: Layout, text: Windows, centres: np.ndarray) -> Any:
     """Each lane has a window of its own. Neighbouring lanes with the same target share its rows."""
-    text, centres = plan.text, plan.parts[step]
     inputs = outputs = int64(0)
     predictions = sharing = splat(0, LANES)
     for lane in range(LANES):

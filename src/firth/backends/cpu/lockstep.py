@@ -9,6 +9,7 @@ import itertools
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import numpy as np
 from numba import float32, uint64
@@ -22,15 +23,23 @@ from firth.backends.tables import LINE
 from firth.jit import inline, lean_kernel
 
 LEAST_RUN = 4  # steps that one task works out. The first of them has no time to prefetch its rows
-_BEARABLE = 1.0  # the sum of rate × error on one row at which its further changes are halved
 _CLAIMED, _DONE = 0, 8  # counters of tasks, on separate cache lines
 _TURNS_PER_TRIAL = 20
-_PATIENCE = 200_000  # idle turns before a thread gives way
-
-Board = tuple[np.ndarray, np.ndarray]
+_MOST_IDLE_TURNS = 200_000  # before a thread sleeps
 
 
-class Crew:
+class Shared(NamedTuple):
+    """What threads share while they train one plan."""
+
+    counters: np.ndarray  # int64: tasks that are claimed, and tasks that are done
+    loads: np.ndarray  # float32: by a row's hash, the sum of rate × error that this round has put on it
+
+    @classmethod
+    def zeros(cls) -> "Shared":
+        return cls(np.zeros(16, np.int64), np.zeros(2**13, np.float32))
+
+
+class ThreadTuner:
     """How many threads to put on a plan. Where their caches lie far apart, or other programs hold the cores,
     fewer are faster. The bits are the same for any number, so it is found by trying."""
 
@@ -50,23 +59,18 @@ class Crew:
         self._seconds[size] = (time.perf_counter() - began) / max(steps, 1)
 
 
-def make_board() -> Board:
-    """What threads share while they train one plan: counters of tasks, and the rows' loads by hash."""
-    return np.zeros(16, np.int64), np.zeros(2**13, np.float32)
-
-
 @lean_kernel
 def join_chunk(
-    plan: Plan, recipe: Recipe, layout: Layout, steps: Steps, board: Board, hands: int, loss: np.ndarray
+    plan: Plan, recipe: Recipe, layout: Layout, steps: Steps, shared: Shared, threads: int, loss: np.ndarray
 ) -> bool:
     """Help to train a plan, adding to `loss`. False means that it is unfinished: sleep, and come back."""
-    batch, count = len(steps.hidden), len(plan.parts)
-    run = max(-(-batch // hands), LEAST_RUN)
-    runs, hands = -(-batch // run), min(hands, layout.table.shape[1] // LINE)
-    tasks = runs + 1 + hands  # in a round
-    claimed, finished = address(board[0], _CLAIMED), address(board[0], _DONE)
+    batch, count = len(steps.hidden), len(plan.steps)
+    run = max(-(-batch // threads), LEAST_RUN)
+    runs, threads = -(-batch // run), min(threads, layout.table.shape[1] // LINE)
+    tasks = runs + 1 + threads  # in a round
+    claimed, finished = address(shared.counters, _CLAIMED), address(shared.counters, _DONE)
     idle, end = 0, -(-count // batch) * tasks
-    while idle < _PATIENCE:
+    while idle < _MOST_IDLE_TURNS:
         done, ticket = peek(finished), peek(claimed)
         if done == end:
             return True
@@ -78,21 +82,21 @@ def join_chunk(
         size, idle = min(batch, count - first), 0
         rate = plan.first_rate + (plan.last_rate - plan.first_rate) * first / count
         if task < runs:
-            _work_out(plan, recipe, layout, steps, first, task * run, min((task + 1) * run, size), rate)
+            _evaluate_run(plan, recipe, layout, steps, first, task * run, min((task + 1) * run, size), rate)
         elif task == runs:
-            _damp(steps, size, address(layout.table, 0), board[1], rate)
+            _damp(steps, size, address(layout.table, 0), shared.loads, rate)
             for slot in range(size):
                 for field in range(3):
                     loss[field] += steps.losses[slot, field]
         elif rate:
-            _apply(steps, size, task - runs - 1, hands, layout.table.shape[1] // LINE)
+            _apply(steps, size, task - runs - 1, threads, layout.table.shape[1] // LINE)
         while not advance(finished, peek(finished)):
             pass
     return False
 
 
 @inline
-def _work_out(
+def _evaluate_run(
     plan: Plan, recipe: Recipe, layout: Layout, steps: Steps, first: int, low: int, high: int, rate: float
 ) -> None:
     for ahead in range(low, high + 1):
@@ -109,28 +113,28 @@ def _damp(steps: Steps, size: int, table: int, loads: np.ndarray, rate: float) -
     for i in range(len(loads)):
         loads[i] = 0
     for slot in range(size):
-        pull = float32(1.5 * rate * steps.losses[slot, 1] / LANES)  # about the sum of one centre's errors
+        errors_of_centre = float32(1.5 * rate * steps.losses[slot, 1] / LANES)  # roughly
         for j in range(inputs.ends[slot, LANES - 1]):
-            inputs.paces[slot, j] *= _yield(
-                loads, inputs.rows[slot, j] - table, pull * inputs.shares[slot, j]
+            inputs.paces[slot, j] *= _damping(
+                loads, inputs.rows[slot, j] - table, errors_of_centre * inputs.shares[slot, j]
             )
         for j in range(outputs.sizes[slot]):
             at = address(outputs.weights[slot], j)
             errors = load(at, LANES)
-            store(at, errors * _yield(loads, outputs.rows[slot, j] - table, total(abs(errors))))
+            store(at, errors * _damping(loads, outputs.rows[slot, j] - table, total(abs(errors))))
 
 
 @inline
-def _yield(loads: np.ndarray, offset: int, more: float) -> float:
-    """How far a row still gives way under its load so far, to which `more` is then added."""
+def _damping(loads: np.ndarray, offset: int, more: float) -> float:
+    """1 / (1 + load²), by the row's load so far, to which `more` is then added."""
     place = uint64(offset) * uint64(0x9E3779B97F4A7C15) >> uint64(32) & uint64(len(loads) - 1)
-    strain = loads[place]
-    loads[place] = strain + more * float32(1 / _BEARABLE)
-    return float32(1) / (float32(1) + strain * strain)
+    load_so_far = loads[place]
+    loads[place] = load_so_far + more
+    return float32(1) / (float32(1) + load_so_far * load_so_far)
 
 
 @inline
-def _apply(steps: Steps, size: int, hand: int, hands: int, lines: int) -> None:
-    first, last = 4 * LINE * (lines * hand // hands), 4 * LINE * (lines * (hand + 1) // hands)
+def _apply(steps: Steps, size: int, part: int, threads: int, lines: int) -> None:
+    first, last = 4 * LINE * (lines * part // threads), 4 * LINE * (lines * (part + 1) // threads)
     for slot in range(size):
         apply(steps, slot, first, last)

@@ -7,22 +7,28 @@ import numpy as np
 from numba import int64, uint64
 
 from firth.backends.cpu.products import LANES
-from firth.backends.cpu.windows import WindowReader, Windows, window_of
 from firth.backends.job import Job, Pass
 from firth.backends.sampling import alias_table, noise_distribution
 from firth.jit import inline, lean_kernel, mix
 from firth.text import Corpus
+from firth.windows import Weighting, WindowReader, Windows, context_weight, window_of
+
+NOBODY = -1  # in a lane that a step leaves empty
 
 _SPAN = 16  # a wider skip-gram window takes several steps, since one large step would overshoot
+# The fewest that lost nothing in similarity or analogy on 21.7M tokens of English.
 _SHARED = {"skipgram": 18, "cbow": 8}  # sampled words in a step, at 5 negatives
-_LIFE = 4  # steps that a sampled word serves
+_REUSES = 4  # steps that a sampled word serves
 
 
 class Recipe(NamedTuple):
+    """What all the steps of a job have in common."""
+
     cbow: bool
+    # With a tree alone there are no negatives to share and a target has many rows, so skip-gram's step is
+    # mirrored: it has one target, and words of that one's window as the hidden vectors.
     mirrored: bool
-    window: int
-    slope: float  # how a skip-gram context's weight falls towards the window's end. 1 is a sharp edge
+    weighting: Weighting
     span: int  # the most positions that a skip-gram step, or one CBOW window, looks at
     negatives: int  # that each prediction is owed
     shared: int  # sampled words in one step
@@ -30,12 +36,21 @@ class Recipe(NamedTuple):
     streams: int  # steps this far apart have sampled words in common, and nearer ones have none
 
 
+# One step of a plan. Positions are those of `Windows`.
+STEP = np.dtype(
+    [
+        ("lanes", np.int32, LANES),  # the position of each hidden vector's word, or of its window's centre
+        ("first_target", np.int32),  # skip-gram predicts the words at this range of positions
+        ("last_target", np.int32),
+        ("first_noise", np.int32),  # where its sampled words start in `Plan.noise`
+        ("weight", np.float32),  # how many pairs each lane of a mirrored step stands for
+    ]
+)
+
+
 class Plan(NamedTuple):
     text: Windows
-    # (S, 5) int32. Skip-gram's ranges of centres and of their contexts, or CBOW's centres, and then the place
-    # in `noise`. In a mirrored step, each hidden word or −1, and then the target.
-    parts: np.ndarray
-    weights: np.ndarray  # (S,) float32: how many pairs each hidden word of a mirrored step stands for
+    steps: np.ndarray  # (S,) STEP
     noise: np.ndarray  # int32: sampled words
     first_rate: float
     last_rate: float
@@ -46,44 +61,34 @@ class Planner:
 
     def __init__(self, job: Job, corpus: Corpus, batch: int = 0) -> None:
         """The steps of one `batch` are worked out together, so they share no sampled word."""
-        settings, cbow = job.settings, job.settings.architecture == "cbow"
-        # Skip-gram's loss is a sum over pairs, so a dynamic window can be replaced by its mean: a weight
-        # that falls with distance. That costs nothing and removes noise. CBOW's is not, so it draws.
-        # With a tree alone there are no negatives to share and a target has many rows, so a step is mirrored:
-        # one target, and words of its window as the hidden vectors.
-        mirrored = not cbow and not settings.negatives
-        draw_reach = settings.dynamic_window and cbow
-        self._reader = WindowReader(job, corpus, draw_reach=draw_reach)
-        self._entries, reach = len(corpus), self._reader.reach
-        slope = 1 / settings.window if settings.dynamic_window and not draw_reach else 1.0
-        negatives = settings.negatives
+        settings, self._kind = job.settings, job.settings.kind
+        self._reader, self._entries = WindowReader(corpus, job.counts, settings), len(corpus)
+        cbow, negatives = self._kind.cbow, settings.negatives
+        mirrored = not cbow and not negatives
         shared = max(round(_SHARED[settings.architecture] * math.sqrt(negatives / 5)), negatives)
         shared += shared % 2
-        widest = 2 * reach + (1 if cbow else LANES)
+        widest = 2 * self._reader.reach + (1 if cbow else LANES)
         span = widest if cbow else 1 if mirrored else min(widest, _SPAN)
         self.pieces = -(-widest // span)  # the most steps for one group of centres
-        streams = max(min(widest if cbow else self.pieces, 16), batch)
-        self.recipe = Recipe(
-            cbow, mirrored, settings.window, slope, span, negatives, shared, -(-shared // _LIFE), streams
-        )
-        self._has_tree = settings.hierarchical
+        streams, fresh = max(min(widest if cbow else self.pieces, 16), batch), -(-shared // _REUSES)
+        self.recipe = Recipe(cbow, mirrored, self._reader.weighting, span, negatives, shared, fresh, streams)
         self._alias = alias_table(noise_distribution(job.counts, settings.negative_exponent))
 
     def plan(self, epoch: Pass, start: int, stop: int) -> Plan:
         text, recipe, seed = self._reader.read(epoch.seed, start, stop), self.recipe, epoch.seed + start
         count = -(-(text.last - text.first) // LANES) * self.pieces
-        parts, weights = np.empty((count, 5), np.int32), np.empty(count, np.float32)
+        steps = np.empty(count, STEP)
         if recipe.mirrored:
-            count = _by_target(text, recipe, seed, parts, weights)
+            count = _by_target(text, recipe, seed, steps)
         elif recipe.cbow:
-            parts[:, :LANES] = _alike(text, count, seed) if self._has_tree else _apart(text, count)
+            steps["lanes"] = _alike(text, count, seed) if self._kind.tree else _apart(text, count)
         else:
-            count = _by_centres(text, recipe, parts)
+            count = _by_centres(text, recipe, steps)
         noise = np.empty(count * recipe.fresh + recipe.streams * (recipe.fresh + recipe.shared) + 1, np.int32)
         if recipe.shared:
-            _draw_noise(recipe, self._alias, seed, parts[:count], noise)
+            _draw_noise(recipe, self._alias, seed, steps[:count], noise)
         rates = (float(epoch.rate(at / self._entries)) for at in (start, stop))
-        return Plan(text, parts[:count], weights, noise, *rates)
+        return Plan(text, steps[:count], noise, *rates)
 
 
 def _apart(text: Windows, steps: int) -> np.ndarray:
@@ -99,10 +104,10 @@ def _alike(text: Windows, steps: int, seed: int) -> np.ndarray:
 
 
 @lean_kernel
-def _draw_noise(recipe: Recipe, alias: np.ndarray, seed: int, parts: np.ndarray, noise: np.ndarray) -> None:
-    length = (len(parts) // recipe.streams + 1) * recipe.fresh + recipe.shared  # of one stream
-    for step in range(len(parts)):
-        parts[step, 4] = step % recipe.streams * length + step // recipe.streams * recipe.fresh
+def _draw_noise(recipe: Recipe, alias: np.ndarray, seed: int, steps: np.ndarray, noise: np.ndarray) -> None:
+    length = (len(steps) // recipe.streams + 1) * recipe.fresh + recipe.shared  # of one stream
+    for step in range(len(steps)):
+        steps[step].first_noise = step % recipe.streams * length + step // recipe.streams * recipe.fresh
     counter = mix(~seed)
     for i in range(recipe.streams * length):
         bits = mix(counter + uint64(i))
@@ -113,21 +118,23 @@ def _draw_noise(recipe: Recipe, alias: np.ndarray, seed: int, parts: np.ndarray,
 
 
 @lean_kernel
-def _by_centres(text: Windows, recipe: Recipe, parts: np.ndarray) -> int:
+def _by_centres(text: Windows, recipe: Recipe, steps: np.ndarray) -> int:
     count = int64(0)
     for first in range(text.first, text.last, LANES):
         low, high = window_of(text, first)[0], window_of(text, min(first + LANES, text.last) - 1)[1]
         pieces = (high - low - 1) // recipe.span + 1
         size = (high - low - 1) // pieces + 1
         for start in range(low, high, size):
-            parts[count, 0], parts[count, 1] = first, min(first + LANES, text.last)
-            parts[count, 2], parts[count, 3] = start, min(start + size, high)
+            step = steps[count]
+            for lane in range(LANES):
+                step.lanes[lane] = first + lane if first + lane < text.last else NOBODY
+            step.first_target, step.last_target = start, min(start + size, high)
             count += 1
     return count
 
 
 @lean_kernel
-def _by_target(text: Windows, recipe: Recipe, seed: int, parts: np.ndarray, weights: np.ndarray) -> int:
+def _by_target(text: Windows, recipe: Recipe, seed: int, steps: np.ndarray) -> int:
     """Lay the weights of each window end to end, and take the words that lie under evenly spaced marks.
 
     A fixed window gives each of its words once. A dynamic one gives a sample that is right on average, and
@@ -139,7 +146,7 @@ def _by_target(text: Windows, recipe: Recipe, seed: int, parts: np.ndarray, weig
         for position in range(low, high):
             length += _weight(recipe, position - target)
         marks = high - low - 1
-        if recipe.slope < 1 and marks:
+        if recipe.weighting.unit < 1 and marks:
             marks = LANES * max(int64(length / LANES + 0.499), 1)
         shift, spacing = (mix(counter + uint64(target)) >> uint64(44)) * 2.0**-20, length / marks
         position, reached = low - 1, 0.0
@@ -148,12 +155,13 @@ def _by_target(text: Windows, recipe: Recipe, seed: int, parts: np.ndarray, weig
                 while first + lane < marks and reached <= (first + lane + shift) * spacing:
                     position += 1
                     reached += _weight(recipe, position - target)
-                parts[count, lane] = text.words[position] if first + lane < marks else -1
-            parts[count, 4], weights[count] = text.words[target], spacing
+                steps[count].lanes[lane] = position if first + lane < marks else NOBODY
+            steps[count].first_target, steps[count].weight = target, spacing
             count += 1
     return count
 
 
 @inline
 def _weight(recipe: Recipe, offset: int) -> float:
-    return min((recipe.window + 1 - abs(offset)) * recipe.slope, 1.0) * (offset != 0)
+    window, slope, unit = recipe.weighting
+    return context_weight(abs(offset), window, slope) * unit * (offset != 0)

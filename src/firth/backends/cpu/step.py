@@ -42,7 +42,7 @@ class Steps(NamedTuple):
     inputs: Inputs
     outputs: Outputs
     hidden: np.ndarray  # (S, LANES, width)
-    pull: np.ndarray  # (S, LANES, width): the change that the outputs ask of each hidden vector
+    updates: np.ndarray  # (S, LANES, width): the change that the outputs ask of each hidden vector
     losses: np.ndarray  # (S, 3) float64: the fields of `Loss`
 
 
@@ -55,7 +55,7 @@ def make_steps(slots: int, inputs: int, outputs: int, width: int) -> Steps:
         Inputs(integers(LANES), integers(inputs), integers(inputs), floats(inputs), floats(inputs)),
         Outputs._make([integers(), integers(outputs), *pairs, floats(outputs)]),
         hidden=floats(LANES, width),
-        pull=floats(LANES, width),
+        updates=floats(LANES, width),
         losses=np.zeros((slots, 3)),
     )
 
@@ -77,7 +77,7 @@ def evaluate(steps: Steps, slot: int, upcoming: int, dim: int, rate: float, pace
     score(rows, count, hidden, dim, outputs.scores[slot])
     losses = _errors(outputs.scores[slot], count, weights, ones, np.float32(rate))
     steps.losses[slot, 0], steps.losses[slot, 2] = losses
-    gather(rows, weights, count, steps.pull[slot], outputs.rows[upcoming])
+    gather(rows, weights, count, steps.updates[slot], outputs.rows[upcoming])
     if paced:
         outputs.sizes[slot] = _pace(rows, weights, outputs.paces[slot], count)
 
@@ -85,12 +85,12 @@ def evaluate(steps: Steps, slot: int, upcoming: int, dim: int, rate: float, pace
 @inline
 def apply(steps: Steps, slot: int, first: int, last: int) -> None:
     """Change a step's rows, from byte `first` to byte `last` of each."""
-    inputs, outputs, pull = steps.inputs, steps.outputs, steps.pull[slot]
+    inputs, outputs, updates = steps.inputs, steps.outputs, steps.updates[slot]
     scatter(outputs.rows[slot], outputs.weights[slot], outputs.sizes[slot], steps.hidden[slot], first, last)
     for j in range(inputs.ends[slot, LANES - 1]):
         row, pace = inputs.rows[slot, j], inputs.paces[slot, j]
         if pace:
-            add_row(row, address(pull, inputs.lanes[slot, j]), pace, first, last)
+            add_row(row, address(updates, inputs.lanes[slot, j]), pace, first, last)
 
 
 @routine

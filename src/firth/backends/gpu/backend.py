@@ -82,13 +82,13 @@ class GpuBackend:
 
     def arguments(self, plan: Plan, first_rate: float, last_rate: float) -> dict[str, Any]:
         """What the kernel reads. Triton takes each one's type from its value."""
-        settings, tiling, cbow = self.job.settings, self.tiling, self.job.settings.architecture == "cbow"
+        settings, tiling = self.job.settings, self.tiling
         return {
             **{name: value for name, value in plan._asdict().items() if name != "programs"},
             "table": self.table,
             "pace": self._pace,
-            "offsets": self.planner.crowding.offsets,
-            "members": self.planner.crowding.members,
+            "offsets": self.planner.ceilings.offsets,
+            "members": self.planner.ceilings.members,
             "tokens": len(plan.words),
             "centres": tiling.centres,
             "reach": tiling.reach,
@@ -96,8 +96,8 @@ class GpuBackend:
             "first_rate": first_rate,
             "last_rate": last_rate,
             "negatives": float(settings.negative),
-            "slope": 1 / settings.window if settings.dynamic_window and not cbow else 0.0,
-            "CBOW": cbow,
+            **{name: float(value) for name, value in tiling.weighting._asdict().items()},
+            "CBOW": settings.kind.cbow,
             "SUBWORDS": self.job.subwords is not None,
             "WIDTH": self.table.shape[1],
             "TILE": TILE,

@@ -35,7 +35,9 @@ def train_tiles(
     first_rate,
     last_rate,
     negatives,
-    slope,  # of a context's weight, by distance
+    window,  # with the next two, the fields of `Weighting`
+    slope,
+    unit,
     CBOW: tl.constexpr,
     SUBWORDS: tl.constexpr,
     WIDTH: tl.constexpr,
@@ -46,7 +48,7 @@ def train_tiles(
 ):
     """Each program has its own run of tiles, so that those in flight come from far apart in the text."""
     program, slots = tl.program_id(0), tl.arange(0, TILE)
-    text, subwords = (words, tokens, reach, slope), (offsets, members)
+    text, subwords = (words, tokens, reach, (window, slope, unit)), (offsets, members)
     loss, predictions = tl.zeros((TILE,), tl.float32), tl.zeros((TILE,), tl.float32)
     tile = program * rounds
     end = tl.minimum(tile + rounds, (last - first + centres - 1) // centres)
@@ -98,21 +100,21 @@ def _skipgram(
         noise_scores += tl.dot(hidden, tl.trans(noise_rows.to(tl.float16)))
 
     predictions = total_weights(text, windows, block, 1)
-    push, loss = _against_noise(noise_scores, predictions * negatives)
-    miss, surprise = _logistic(-target_scores)
+    of_noise, loss = _against_noise(noise_scores, predictions * negatives)
+    target_error, target_loss = _logistic(-target_scores)
     band = weights(text, windows, block)
-    pull = (band * miss).to(tl.float16)
-    loss += tl.sum(band * surprise, 1)
+    of_targets = (band * target_error).to(tl.float16)
+    loss += tl.sum(band * target_loss, 1)
 
     for column in range(0, WIDTH, COLUMNS):
         columns = column + tl.arange(0, COLUMNS)
         target_rows, noise_rows = read(table, targets, columns, WIDTH), read(table, sampled, columns, WIDTH)
         hidden = read_words(table, subwords, centre, columns, WIDTH, SUBWORDS)
-        change = tl.dot(pull, target_rows.to(tl.float16))
-        change += tl.dot(push, noise_rows.to(tl.float16))
+        change = tl.dot(of_targets, target_rows.to(tl.float16))
+        change += tl.dot(of_noise, noise_rows.to(tl.float16))
         add_to_words(table, subwords, pacing, centre, columns, change, WIDTH, SUBWORDS)
-        add(table, targets, columns, tl.dot(tl.trans(pull), hidden), rates_of(pacing, targets), WIDTH)
-        add(table, sampled, columns, tl.dot(tl.trans(push), hidden), rates_of(pacing, sampled), WIDTH)
+        add(table, targets, columns, tl.dot(tl.trans(of_targets), hidden), rates_of(pacing, targets), WIDTH)
+        add(table, sampled, columns, tl.dot(tl.trans(of_noise), hidden), rates_of(pacing, sampled), WIDTH)
     return loss, predictions
 
 
@@ -136,22 +138,22 @@ def _cbow(
         target_scores += tl.sum(hidden * target_rows, 1)
         noise_scores += tl.dot(hidden.to(tl.float16), tl.trans(noise_rows.to(tl.float16)))
 
-    miss, surprise = _logistic(-target_scores)
-    pull = (predictions * miss)[:, None]
-    push, noise_loss = _against_noise(noise_scores, predictions * negatives)
+    target_error, target_loss = _logistic(-target_scores)
+    of_targets = (predictions * target_error)[:, None]
+    of_noise, noise_loss = _against_noise(noise_scores, predictions * negatives)
 
     for column in range(0, WIDTH, COLUMNS):
         columns = column + tl.arange(0, COLUMNS)
         target_rows, noise_rows = read(table, targets, columns, WIDTH), read(table, sampled, columns, WIDTH)
         hidden = _means(model, text, windows, shares, columns, BLOCKS, WIDTH, SUBWORDS)
-        change = pull * target_rows
-        change += tl.dot(push, noise_rows.to(tl.float16))
-        add(table, targets, columns, pull * hidden, rates_of(pacing, targets), WIDTH)
+        change = of_targets * target_rows
+        change += tl.dot(of_noise, noise_rows.to(tl.float16))
+        add(table, targets, columns, of_targets * hidden, rates_of(pacing, targets), WIDTH)
         add(
             table,
             sampled,
             columns,
-            tl.dot(tl.trans(push), hidden.to(tl.float16)),
+            tl.dot(tl.trans(of_noise), hidden.to(tl.float16)),
             rates_of(pacing, sampled),
             WIDTH,
         )
@@ -160,7 +162,7 @@ def _cbow(
             context, band = contexts(text, windows, block), weights(text, windows, block)
             spread = tl.dot(tl.trans(band.to(tl.float16)), change)
             add_to_words(table, subwords, pacing, context, columns, spread, WIDTH, SUBWORDS)
-    return predictions * surprise + noise_loss, predictions
+    return predictions * target_loss + noise_loss, predictions
 
 
 @triton.jit
@@ -183,8 +185,8 @@ def _against_noise(scores, owed):
     Returns minus the gradient of the scores, and each vector's loss.
     """
     parts = owed / scores.shape[1]
-    mistake, surprise = _logistic(scores)
-    return (-parts[:, None] * mistake).to(tl.float16), parts * tl.sum(surprise, 1)
+    errors, losses = _logistic(scores)
+    return (-parts[:, None] * errors).to(tl.float16), parts * tl.sum(losses, 1)
 
 
 @triton.jit

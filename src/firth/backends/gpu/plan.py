@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from firth.backends.gpu.crowding import Crowding
+from firth.backends.gpu.ceilings import RateCeilings
 from firth.backends.gpu.feed import Chunk
 from firth.backends.gpu.tiling import Tiling
 from firth.backends.job import Job
@@ -36,7 +36,7 @@ class Planner:
         self._keep = torch.tensor(keep, dtype=torch.float32, device=device)
         self._cuts, self._aliases = torch.tensor(alias_table(chances).T.copy(), device=device)
         self._random = torch.Generator(device)
-        self.crowding = Crowding(job, tiling, device)
+        self.ceilings = RateCeilings(job, tiling, device)
 
     def plan(self, chunk: Chunk, seed: int) -> Plan | None:
         """None where subsampling leaves no centre."""
@@ -52,13 +52,16 @@ class Planner:
         words, lines = ids[places], torch.cumsum(is_end, 0, dtype=torch.int32)[places]
         stops = torch.searchsorted(places, is_end.nonzero().ravel(), out_int32=True)
         starts = torch.cat([stops.new_zeros(1), stops, stops.new_full((1,), len(words))])
-        if settings.dynamic_window and settings.architecture == "cbow":
+        if tiling.draws_reach:
             reaches = self._draw(settings.window, len(words)).add_(1).clamp_(max=tiling.reach)
-        else:  # skip-gram weighs a context by its chance to lie within a drawn reach
+        else:
             reaches = torch.full_like(words, tiling.reach)
         tiles = -(-(last - first) // tiling.centres)
         rounds = -(-tiles // tiling.programs)
-        noise, ceilings = self._noise(tiles * tiling.steps), self.crowding.ceilings(words[first:last], rounds)
+        noise, ceilings = (
+            self._noise(tiles * tiling.steps),
+            self.ceilings.for_chunk(words[first:last], rounds),
+        )
         return Plan(words, lines, starts, reaches, noise, ceilings, first, last, rounds, -(-tiles // rounds))
 
     def _draw(self, bound: int, *shape: int) -> torch.Tensor:

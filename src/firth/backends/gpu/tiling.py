@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firth.backends.cpu.windows import WindowReader
 from firth.backends.job import Job
 from firth.text import END, Corpus, keep_probability
+from firth.windows import Weighting, WindowReader
 
 TILE = 64  # the rows of a matrix product on Hopper's tensor cores
 PROGRAMS_PER_MULTIPROCESSOR = 2
@@ -20,6 +20,8 @@ _CHUNK_ROUNDS, _CHUNK_WIDTH = 512, 128  # a chunk has so many at that width, and
 @dataclass(frozen=True)
 class Tiling:
     reach: int  # no window goes further
+    draws_reach: bool
+    weighting: Weighting
     centres: int  # in a tile
     blocks: int  # of TILE positions, which cover those centres' windows
     steps: int  # for a tile: skip-gram takes one for each block, and CBOW one in all
@@ -31,8 +33,9 @@ class Tiling:
 
 
 def choose_tiling(job: Job, corpus: Corpus, most_programs: int) -> Tiling:
-    settings, cbow = job.settings, job.settings.architecture == "cbow"
-    reach, shared = WindowReader(job, corpus, draw_reach=False).reach, _SHARED[settings.architecture]
+    settings, cbow = job.settings, job.settings.kind.cbow
+    windows = WindowReader(corpus, job.counts, settings)
+    reach, shared = windows.reach, _SHARED[settings.architecture]
     keep = keep_probability(job.counts, settings.sample)
     whole_window = settings.window + 1 if settings.dynamic_window else 2 * settings.window
     most = 1 if cbow else min(whole_window, 2 * reach, TILE)
@@ -48,7 +51,8 @@ def choose_tiling(job: Job, corpus: Corpus, most_programs: int) -> Tiling:
     members = len(job.subwords.rows) / len(job.counts) if job.subwords else 1
     cost = max(job.tables.rows.shape[1] / _CHUNK_WIDTH, 1) * blocks * (members + 2) / 3
     grain = programs * centres * max(int(_CHUNK_ROUNDS / cost), 1)
-    return Tiling(reach, centres, blocks, 1 if cbow else blocks, shared, predictions, most, programs, grain)
+    window = reach, windows.draws_reach, windows.weighting
+    return Tiling(*window, centres, blocks, 1 if cbow else blocks, shared, predictions, most, programs, grain)
 
 
 def _blocks(centres: int, reach: int) -> int:

@@ -3,8 +3,15 @@
 `windows` holds the tile's start and stop, and how many contexts each centre has before and after it.
 """
 
+from types import FunctionType
+
 import triton
 import triton.language as tl
+
+from firth.windows import context_weight
+
+# The same code, among globals in which Triton finds its language.
+_context_weight = triton.jit(FunctionType(context_weight.py_func.__code__, globals()))
 
 
 @triton.jit
@@ -19,25 +26,34 @@ def contexts(text, windows, block):
 @triton.jit
 def weights(text, windows, block):
     """(centres, contexts): the weight of each word of a block in each centre's window."""
-    _, _, reach, slope = text
+    _, _, reach, weighting = text
     _, _, before, after = windows
     slots = tl.arange(0, before.shape[0]).to(tl.float32)
     offsets = (-slots - reach + block * before.shape[0])[:, None] + slots[None, :]
     is_near = (offsets >= -before[:, None]) & (offsets <= after[:, None]) & (offsets != 0)
-    return tl.where(is_near, 1 + slope - slope * tl.abs(offsets), 0.0)
+    return tl.where(is_near, _weight(tl.abs(offsets), weighting), 0.0)
 
 
 @triton.jit
 def total_weights(text, windows, block, blocks):
     """Each centre's sum of `weights` over so many blocks from `block` on, without adding them up."""
-    _, _, reach, slope = text
+    _, _, reach, weighting = text
     _, _, before, after = windows
     low = -tl.arange(0, before.shape[0]) - reach + block * before.shape[0]  # as offsets from each centre
     high = low + blocks * before.shape[0] - 1
-    return _series(-high, tl.minimum(-low, before), slope) + _series(low, tl.minimum(high, after), slope)
+    return _series(-high, tl.minimum(-low, before), weighting) + _series(
+        low, tl.minimum(high, after), weighting
+    )
 
 
 @triton.jit
-def _series(nearest, furthest, slope):
+def _series(nearest, furthest, weighting):
+    """The sum of the weights from one distance to another: they fall in a straight line."""
     nearest = tl.maximum(nearest, 1)
-    return tl.maximum(furthest - nearest + 1, 0) * (1 - slope * (nearest + furthest - 2) / 2)
+    return tl.maximum(furthest - nearest + 1, 0) * _weight((nearest + furthest) / 2, weighting)
+
+
+@triton.jit
+def _weight(distance, weighting):
+    window, slope, unit = weighting
+    return _context_weight(distance, window, slope) * unit

@@ -6,13 +6,13 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from firth import machine
-from firth.backends.cpu.windows import WindowReader
 from firth.backends.job import Job, Loss, Pass
 from firth.backends.optimizers import OPTIMIZERS
 from firth.backends.softmax.batches import Batch, make_batch
 from firth.backends.softmax.defaults import batch_size
 from firth.backends.softmax.layer import Layer
 from firth.text import Corpus, keep_probability
+from firth.windows import WindowReader
 
 # The state of a row that gets no gradient decays into denormal numbers, on which many CPUs are very slow.
 _NEGLIGIBLE, _STEPS_PER_FLUSH = 1e-30, 128
@@ -21,8 +21,7 @@ _NEGLIGIBLE, _STEPS_PER_FLUSH = 1e-30, 128
 class SoftmaxBackend:
     def __init__(self, job: Job, corpus: Corpus) -> None:
         settings, self._job, self._entries = job.settings, job, len(corpus)
-        self._cbow = settings.architecture == "cbow"
-        self._reader = WindowReader(job, corpus, draw_reach=settings.dynamic_window and self._cbow)
+        self._reader = WindowReader(corpus, job.counts, settings)
         centres = float(np.sum(corpus.counts * keep_probability(job.counts, settings.sample)))
         self._batch = min(batch_size(settings, centres, len(job.counts)), len(corpus))
         self.grain = round(self._batch * len(corpus) / centres)
@@ -39,7 +38,7 @@ class SoftmaxBackend:
         with self._blas.limit(limits=1), np.errstate(all="ignore"):
             for at in range(start, stop, self.grain):
                 text = self._reader.read(epoch.seed, at, min(at + self.grain, stop))
-                batch = make_batch(text, self._cbow, settings.window, settings.dynamic_window)
+                batch = make_batch(text, settings.kind.cbow, self._reader.weighting)
                 if len(batch.predictions):
                     loss += self._step(batch, epoch.rate(at / self._entries) if learns else None)
         return loss

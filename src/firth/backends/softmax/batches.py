@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firth.backends.cpu.windows import Windows, window_of
 from firth.jit import kernel, lean_kernel
+from firth.windows import Weighting, Windows, context_weight, window_of
 
 
 class Links(NamedTuple):
@@ -32,13 +32,9 @@ class Batch(NamedTuple):
     predictions: np.ndarray  # (B,) float32: how many each hidden vector makes
 
 
-def make_batch(text: Windows, cbow: bool, window: int, dynamic: bool) -> Batch:
-    """One hidden vector for each centre that has a context.
-
-    Skip-gram's loss is a sum over pairs, so its dynamic window is a weight that falls with distance.
-    """
-    slope = 1 / window if dynamic and not cbow else 1.0
-    own, near, sums = _link(text, window, slope)
+def make_batch(text: Windows, cbow: bool, weighting: Weighting) -> Batch:
+    """One hidden vector for each centre that has a context."""
+    own, near, sums = _link(text, weighting)
     centres, contexts = Links(*own), Links(*near)
     if not cbow:
         return Batch(centres, contexts, sums)
@@ -46,7 +42,7 @@ def make_batch(text: Windows, cbow: bool, window: int, dynamic: bool) -> Batch:
 
 
 @kernel
-def _link(text: Windows, window: int, slope: float) -> tuple[tuple, tuple, np.ndarray]:
+def _link(text: Windows, weighting: Weighting) -> tuple[tuple, tuple, np.ndarray]:
     """The links to the centres, those to their contexts, and each centre's sum of the latter."""
     centres = pairs = 0
     for centre in range(text.first, text.last):
@@ -55,6 +51,7 @@ def _link(text: Windows, window: int, slope: float) -> tuple[tuple, tuple, np.nd
     own, sums = np.empty(centres, np.int32), np.zeros(centres, np.float32)
     vectors, words = np.empty(pairs, np.int32), np.empty(pairs, np.int32)
     weights = np.empty(pairs, np.float32)
+    window, slope, unit = weighting
     vector = pair = 0
     for centre in range(text.first, text.last):
         low, high = window_of(text, centre)
@@ -62,7 +59,7 @@ def _link(text: Windows, window: int, slope: float) -> tuple[tuple, tuple, np.nd
             continue
         for context in range(low, high):
             if context != centre:
-                weight = min((window + 1 - abs(context - centre)) * slope, 1)
+                weight = context_weight(abs(context - centre), window, slope) * unit
                 vectors[pair], words[pair], weights[pair] = vector, text.words[context], weight
                 sums[vector] += weight
                 pair += 1

@@ -14,12 +14,13 @@ from firth.backends.gpu.tiling import Tiling
 from firth.backends.job import Job
 from firth.backends.sampling import noise_distribution
 
+# Chosen in an emulation of an H100, on English and on made-up corpora.
 INPUT_LIMIT, OUTPUT_LIMIT = 7.0, 4.0
-_MONOTONY = 15  # in a tile of one word all changes point the same way, so its scores count this much more
+_REPEAT_PENALTY = 15  # in a tile of one word all changes agree, so its scores count this much more
 LAUNCH = {"BLOCK": 1024, "enable_fp_fusion": True}
 
 
-class Crowding:
+class RateCeilings:
     def __init__(self, job: Job, tiling: Tiling, device: torch.device) -> None:
         self._job, self._tiling, words = job, tiling, len(job.counts)
         chances = noise_distribution(job.counts, job.settings.negative_exponent)
@@ -31,14 +32,16 @@ class Crowding:
         self.members = torch.tensor(members, dtype=torch.int32, device=device)
         self._owners = torch.tensor(np.arange(words).repeat(np.diff(offsets)), device=device)
 
-    def ceilings(self, centres: torch.Tensor, rounds: int) -> torch.Tensor:
+    def for_chunk(self, centres: torch.Tensor, rounds: int) -> torch.Tensor:
         """(N,) float32, for a chunk whose centres are trained in so many rounds."""
         tables, tiling, negative = self._job.tables, self._tiling, self._job.settings.negative
         words, each = len(self._chances), tiling.predictions / rounds
         # A word's predictions in a whole round on average, and in the one tile where it repeats most.
         usual = torch.bincount(centres, minlength=words).float() * each
         repeats = most_repeats(centres, tiling.centres, words).float()
-        burst = repeats * tiling.most_predictions * (1 + _MONOTONY * ((repeats - 1) / tiling.centres) ** 2)
+        burst = (
+            repeats * tiling.most_predictions * (1 + _REPEAT_PENALTY * ((repeats - 1) / tiling.centres) ** 2)
+        )
 
         shared, alone = torch.zeros((2, tables.first_output), dtype=torch.float32, device=centres.device)
         shared.index_add_(0, self.members, usual[self._owners])

@@ -1,19 +1,38 @@
-"""From a stretch of the corpus to windows: subsampling, each centre's reach, and sentence bounds.
+"""Context windows: subsampling, each centre's reach, sentence bounds, and the weight of each context.
 
 Every draw is a function of the seed and the token's position, so a window is the same wherever the corpus
 is cut.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numba import int64, uint64
 
-from firth.backends.job import Job
 from firth.jit import inline, lean_kernel, mix
+from firth.settings import Settings
 from firth.text import END, Corpus, keep_probability
 
 PADDING = 4  # entries after the last token, so that a vector may be loaded at any token
+
+
+class Weighting(NamedTuple):
+    """word2vec draws each window's size from 1 to `window`. A loss that is a sum over pairs can instead
+    weigh each context by its chance to lie inside: the mean is the same, without the noise."""
+
+    window: int
+    slope: int  # 1 where nearer contexts weigh more, and 0 where all weigh the same
+    unit: float  # the weight of the farthest context, where the nearest has 1
+
+    @classmethod
+    def of(cls, window: int, dynamic: bool) -> Self:
+        return cls(window, int(dynamic), 1 / window if dynamic else 1.0)
+
+
+@inline
+def context_weight(distance: float, window: float, slope: float) -> float:
+    """The weight at a distance from 1 to `window`, in the units of `Weighting`: a whole number."""
+    return 1 + slope * (window - distance)
 
 
 class Windows(NamedTuple):
@@ -35,32 +54,32 @@ def window_of(text: Windows, centre: int) -> tuple[int, int]:
 
 
 class WindowReader:
-    """Safe to call from any thread."""
+    """Safe to call from any thread. Subsampling follows `counts`, which may be those of a longer history."""
 
-    def __init__(self, job: Job, corpus: Corpus, *, draw_reach: bool) -> None:
-        window = job.settings.window
-        self._corpus, self._window, self._draw_reach = corpus, window, draw_reach
-        self.reach = (
-            window if window <= 16 else min(window, _longest_sentence(corpus))
-        )  # no window goes further
-        keep = keep_probability(job.counts, job.settings.sample) * 2**31
+    def __init__(self, corpus: Corpus, counts: np.ndarray, settings: Settings) -> None:
+        self._corpus, window = corpus, settings.window
+        # CBOW's loss is no sum over pairs, so its dynamic window is drawn.
+        self.draws_reach = settings.dynamic_window and settings.kind.cbow
+        self.weighting = Weighting.of(window, settings.dynamic_window and not self.draws_reach)
+        # No window goes further than this.
+        self.reach = window if window <= 16 else min(window, _longest_sentence(corpus))
+        keep = keep_probability(counts, settings.sample) * 2**31
         self._keep = np.append(0, keep).astype(np.uint32)  # from END on
 
     def read(self, seed: int, start: int, stop: int) -> Windows:
         """The windows of the centres in that stretch of the id stream."""
-        margin = 64 + 4 * self.reach
+        margin, window = 64 + 4 * self.reach, self.weighting.window
         while True:
             origin = max(start - margin, 0)
             ids = self._corpus.read(origin, stop + margin)
             size = len(ids) + PADDING
-            reaches, starts = np.full(size, self._window, np.int32), np.empty(size, np.int32)
+            reaches, starts = np.full(size, window, np.int32), np.empty(size, np.int32)
             text = Windows(np.zeros(size, np.int32), np.zeros(size, np.float32), reaches, starts, 0, 0)
             starts[:2] = 0
-            cuts, drawn = (
-                (start - origin, min(stop - origin, len(ids)), len(ids)),
-                self._window * self._draw_reach,
+            cuts = start - origin, min(stop - origin, len(ids)), len(ids)
+            first, last, kept = _subsample(
+                ids, seed + origin, cuts, self._keep, window * self.draws_reach, text
             )
-            first, last, kept = _thin(ids, seed + origin, cuts, self._keep, drawn, text)
             whole_before = origin == 0 or first >= self.reach or END in ids[: start - origin]
             whole_after = kept - last >= self.reach or END in ids[stop - origin - 1 :]
             if first == last or (whole_before and (whole_after or origin + len(ids) >= len(self._corpus))):
@@ -69,7 +88,7 @@ class WindowReader:
 
 
 @lean_kernel
-def _thin(
+def _subsample(
     ids: np.ndarray, counter: int, cuts: tuple[int, ...], keep: np.ndarray, drawn: int, text: Windows
 ) -> tuple[int, int, int]:
     """Fill `text`, with reaches up to `drawn`. Return how many tokens were kept before each of three cuts."""
