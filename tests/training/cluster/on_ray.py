@@ -1,17 +1,23 @@
 """The tests that start Ray. test_cluster.py runs them in a network namespace, and they refuse any other."""
 
 import gzip
-import ipaddress
+import os
+import re
+import shlex
+import shutil
 import socket
+import subprocess
 import sys
+import tempfile
 import time
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
 
 import firth
-from firth.training.cluster import team
 from firth.training.cluster.connection import connected
 
 assert [name for _, name in socket.if_nameindex()] == ["lo"], "run test_cluster.py, which isolates these"
@@ -53,9 +59,9 @@ class TestOnOneRay:
             yield
 
     def test_it_listens_on_loopback_alone_with_no_dashboard_and_no_statistics(self):
-        sockets = [found for found in psutil.net_connections("tcp") if found.status == "LISTEN"]
-        addresses = [ipaddress.ip_address(found.laddr.ip.removeprefix("::ffff:")) for found in sockets]
-        assert addresses and all(address.is_loopback for address in addresses)
+        lines = subprocess.check_output(["ss", "-Hltun"], text=True).splitlines()
+        hosts = {line.split()[4].rpartition(":")[0].strip("[]").removeprefix("::ffff:") for line in lines}
+        assert hosts and hosts <= {"127.0.0.1", "::1"}
         assert not any("dashboard.py" in " ".join(process.cmdline()) for process in descendants())
         (raylet,) = (process for process in descendants() if process.name() == "raylet")
         assert raylet.environ()["RAY_USAGE_STATS_ENABLED"] == "0"
@@ -128,6 +134,59 @@ def test_a_killed_driver_takes_ray_with_it_and_resumes(shards, tmp_path, cli, pu
     assert purity(model.vectors) > 0.95 and not checkpoint.exists()
 
 
+@pytest.fixture
+def fresh_machines(tmp_path):
+    """Runs the manual's commands, each machine with a home of its own. Afterwards, ends what they started."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as short:  # the path of a socket has little room
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
+        environment = inherited | {
+            "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+            "RAY_TMPDIR": short,
+            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+        }
+
+        def run(machine, script):
+            (home := tmp_path / machine).mkdir(exist_ok=True)
+            with (log := home / "log").open("w") as stream:  # Ray's servers would hold a pipe open
+                options = {"stdout": stream, "stderr": stream, "start_new_session": True, "cwd": home}
+                shell = subprocess.Popen(["sh", "-ec", script], env=environment | {"HOME": home}, **options)
+            sessions.append(shell.pid)
+            assert shell.wait() == 0, log.read_text()
+
+        sessions = []
+        yield run
+        started = [process for process in psutil.process_iter() if session_of(process) in sessions]
+        for process in started:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        psutil.wait_procs(started, timeout=2)
+
+
+def session_of(process):
+    with suppress(ProcessLookupError):
+        return os.getsid(process.pid)
+
+
+def test_the_quick_start_works_on_fresh_machines(fresh_machines, shards, tmp_path):
+    manual = (Path(__file__).parents[3] / "docs/cluster.md").read_text("utf-8")
+    steps = re.sub(" +#.*", "", re.search("```sh\n(.*?)```", manual, re.DOTALL)[1])
+    steps = steps.replace("10.0.0.1", "127.0.0.1").replace("/shared/corpus/", shlex.quote(str(shards)))
+    _install, mode, token, head, _join, train = steps.splitlines()  # a Ray on loopback takes no second node
+    no_dashboard = "--include-dashboard false --dashboard-port -1"  # its process would call out
+
+    fresh_machines("head", f"{mode}; {token}; {head} --num-cpus 2 {no_dashboard}")
+    shutil.copytree(tmp_path / "head/.ray", tmp_path / "other/.ray")
+    fresh_machines("other", f"{mode}; {train} --dim 16 --epochs 1")
+    assert len(firth.load(tmp_path / "other/big.firth")) == 96
+
+
+def test_a_ray_that_would_listen_beyond_loopback_is_not_started(shards, monkeypatch):
+    monkeypatch.setattr("ray.util.get_node_ip_address", lambda: "192.0.2.1")
+    monkeypatch.setattr("ray.init", None)
+    with pytest.raises(ValueError, match="would listen on every network"):
+        firth.train(shards, cluster="local")
+
+
 def test_an_unreachable_cluster_is_named(cli, shards, tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -140,16 +199,3 @@ def test_an_unreachable_cluster_is_named(cli, shards, tmp_path):
 def test_what_is_no_address_is_refused(shards, address):
     with pytest.raises(ValueError, match="HOST:PORT"):
         firth.train(shards, cluster=address)
-
-
-@pytest.mark.parametrize(
-    ("nodes", "count", "gpus", "threads"),
-    [
-        ([{"CPU": 16}] * 2, 2, 0, 16),
-        ([{"CPU": 16}] * 2, 3, 0, 8),
-        ([{"CPU": 32, "GPU": 4}], 4, 1, 8),
-        ([], 2, 0, 1),
-    ],
-)
-def test_workers_share_out_the_cpus(nodes, count, gpus, threads):
-    assert team.most_threads(nodes, count, gpus) == threads

@@ -6,7 +6,7 @@ import pytest
 
 exceptions = pytest.importorskip("ray.exceptions")
 
-from firth.training.cluster.team import Team, gather  # noqa: E402
+from firth.training.cluster.team import Team, gather, most_threads  # noqa: E402
 
 
 def in_a_call(cause):
@@ -67,3 +67,16 @@ def test_a_worker_s_own_error_is_raised_as_it_is(team, monkeypatch, cause):
 def test_a_lost_worker_is_waited_for(team, monkeypatch, error):
     with pytest.warns(UserWarning, match="a worker was lost"):
         assert team.surviving(failing_once(error, monkeypatch)) == ["done"]
+
+
+@pytest.mark.parametrize(
+    ("nodes", "count", "gpus", "threads"),
+    [
+        ([{"CPU": 16}] * 2, 2, 0, 16),
+        ([{"CPU": 16}] * 2, 3, 0, 8),
+        ([{"CPU": 32, "GPU": 4}], 4, 1, 8),
+        ([], 2, 0, 1),
+    ],
+)
+def test_workers_share_out_the_cpus(nodes, count, gpus, threads):
+    assert most_threads(nodes, count, gpus) == threads

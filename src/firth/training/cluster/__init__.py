@@ -31,14 +31,15 @@ def read_on_cluster(
     names = shard_names(source)
     extras.require("cluster", "ray")
     from firth.training.cluster.connection import connected
-    from firth.training.cluster.corpus import spread_corpus
-    from firth.training.cluster.team import Team
 
     if address == "local":
         require_device(settings)
         workers = workers or _LOCAL_WORKERS
         settings = settings.changed(threads=settings.threads or max(machine.cpus() // workers, 1))
     with connected(address, local_cpus=(workers or 1) * settings.thread_count):
+        from firth.training.cluster.corpus import spread_corpus
+        from firth.training.cluster.team import Team
+
         team = Team(workers, settings)
         try:
             team.roll_call()
