@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from firth import files
-from firth.files import replacing, require_writable
+from firth.files import replacing, require_space, require_writable
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -47,6 +47,19 @@ def test_an_output_is_refused_if_it_is_an_input_or_a_folder(tmp_path):
         require_writable(tmp_path / "." / "text", [tmp_path / "text"])
     with pytest.raises(IsADirectoryError):
         require_writable(tmp_path)
+
+
+def test_an_output_larger_than_its_disk_is_refused(tmp_path):
+    require_space(tmp_path / "model", 1)
+    with pytest.raises(OSError, match=r"needs 1,000,000,000,000\.0 MB, and its disk has") as caught:
+        require_space(tmp_path / "model", 10**18)
+    assert (caught.value.errno, caught.value.filename) == (errno.ENOSPC, str(tmp_path / "model"))
+
+
+def test_an_output_past_the_limit_on_a_file_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(pytest.importorskip("resource"), "getrlimit", lambda _: (10**5, 10**5))
+    with pytest.raises(OSError, match=r"allows 0\.1 MB"):
+        require_space(tmp_path / "model", 10**5 + 1)
 
 
 def test_a_draft_older_than_the_process_with_its_id_goes(tmp_path):

@@ -5,6 +5,7 @@ import glob
 import os
 import secrets
 import shutil
+import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -69,7 +70,7 @@ def require_writable(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
 
 
 def require_space(path: StrPath, size: int) -> None:
-    """Refuse, with an OSError, an output whose disk has too little room.
+    """Refuse, with an OSError, an output that is too large for its disk, or for the limit on a file's size.
 
     Args:
         path: The output. An old file there frees nothing, since it stays until the new one is whole.
@@ -82,6 +83,12 @@ def require_space(path: StrPath, size: int) -> None:
     if disk.total and disk.free < size:  # some network file systems report no size at all
         problem = f"it needs {size / 1e6:,.1f} MB, and its disk has {disk.free / 1e6:,.1f} MB free"
         raise OSError(errno.ENOSPC, f"cannot write: {problem}", str(target))
+    if sys.platform != "win32":
+        import resource
+
+        if 0 <= (most := resource.getrlimit(resource.RLIMIT_FSIZE)[0]) < size:
+            problem = f"it needs {size / 1e6:,.1f} MB, and `ulimit -f` allows {most / 1e6:,.1f} MB"
+            raise OSError(errno.EFBIG, f"cannot write: {problem}", str(target))
 
 
 def _is_stream(target: Path) -> bool:

@@ -85,7 +85,16 @@ def is_binary(head: bytes) -> bool:
     Args:
         head: The file's first bytes, decompressed.
     """
-    return not head.startswith(_WIDE_MARKS) and _CONTROL.search(head) is not None
+    return not is_wide_text(head) and _CONTROL.search(head) is not None
+
+
+def is_wide_text(head: bytes) -> bool:
+    """Whether a file starts with the byte order mark of UTF-16 or UTF-32.
+
+    Args:
+        head: The file's first bytes, decompressed.
+    """
+    return head.startswith(_WIDE_MARKS)
 
 
 def _first_match(signatures: dict[str, bytes], head: bytes) -> str | None:

@@ -30,7 +30,9 @@ def test_files_as_people_save_them(load, header, style):
 
 
 @pytest.mark.parametrize("header", [b"3 3\n", b""])
-@pytest.mark.parametrize("key", [". . .", "at name@domain.com", "\x85", "a\xa0b", '"', "#", "nan", "a\rb"])
+@pytest.mark.parametrize(
+    "key", [". . .", "at name@domain.com", "\x85", "a\xa0b", '"', "#", "nan", "1,2,3,a", "a\rb"]
+)
 @pytest.mark.parametrize("row", [b"cat", b"dog"])
 def test_odd_keys_load(load, header, key, row):
     back = load(header + CLEAN.replace(row, key.encode()))
@@ -52,14 +54,38 @@ def test_odd_keys_load(load, header, key, row):
         (b"4 3\n" + CLEAN, "row 4: the file is cut short"),
         (b"2 3\n" + CLEAN, "more follows the 2 rows"),
         (b"2 2\na 0.1 0.2\nb", "line 3: the row has 0 values"),
-        (b"word\t0\t1\t2\na\t0.5\t1.5\t2.5\n", "line 1: this row numbers the columns"),
         (b"My vectors\n" + CLEAN, "line 1"),
-        (b"0.5 1.5\n2.5 3.5\n", "none of the formats"),  # a matrix without keys
+        (b"0.5 1.5\n2.5 3.5\n", "no column of keys"),
     ],
 )
 def test_faults_are_placed(load, content, message):
     with pytest.raises(FormatError, match=message):
         load(content)
+
+
+def test_gloves_header_does_not_count_its_last_row(load):
+    assert load(b"3 3\n" + CLEAN + b"<unk> 1 1 1\n").keys == ["cat", "dog", "owl", "<unk>"]
+    with pytest.raises(FormatError, match="more follows the 3 rows"):
+        load(b"3 3\n" + CLEAN + b"<unk> 1 1 1\nhen 1 1 1\n")
+
+
+@pytest.mark.parametrize("header", ["3 3\n", ""])
+@pytest.mark.parametrize("separator", " \t")
+def test_a_tab_ends_a_key_that_has_spaces(load, header, separator):
+    keys = ["route 66", "a b c d e 7", "web 2.0"]
+    rows = [f"{key}\t{separator.join(map(str, row))}\n" for key, row in zip(keys, ROWS)]
+    back = load("".join([header, *rows]).encode())
+    assert back.keys == keys
+    assert np.array_equal(back.matrix, ROWS)
+
+
+@pytest.mark.parametrize("format", ["glove", "word2vec-text"])
+def test_keys_with_spaces_are_written_on_request(fresh, format):
+    keys = ["('1', '2')", "new york", "a  b"]
+    write(Embeddings(keys, ROWS), path := fresh(), format, spaced_keys=True)
+    assert read(path).keys == keys
+    with pytest.raises(ValueError, match="cannot hold the key 'route 66'"):
+        write(Embeddings(["route 66"], ROWS[:1]), path, format, spaced_keys=True)
 
 
 def test_an_endless_line_is_refused(load):

@@ -1,14 +1,19 @@
 import dataclasses
+import errno
+import gc
 import subprocess
 import sys
 import tracemalloc
+import weakref
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
-from firth.formats import Embeddings, FormatError, Network, read, write
+from firth.formats import Embeddings, FormatError, Network, read, streams, write
 
 
 def test_everything_in_a_model_comes_back(fresh, model):
@@ -123,3 +128,26 @@ def int32(*values):
 def test_parts_that_do_not_fit_are_refused(altered, changes, message):
     with pytest.raises(FormatError, match=message):
         altered(changes)
+
+
+def test_windows_holds_no_map_of_a_model_that_may_be_saved_over(fresh, model, monkeypatch):
+    def tracked(*arguments, **options):
+        maps.append(weakref.ref(mapped := memmap(*arguments, **options)))
+        return mapped
+
+    def replace_unless_mapped(*paths):
+        if any(reference() is not None for reference in maps):
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return replace(*paths)
+
+    write(model, path := fresh())
+    maps, memmap, replace = [], np.memmap, Path.replace
+    monkeypatch.setattr(np, "memmap", tracked)
+    monkeypatch.setattr(Path, "replace", replace_unless_mapped)
+    monkeypatch.setattr(streams, "sys", SimpleNamespace(platform="linux"))
+    with pytest.raises(PermissionError):
+        write(read(path, network=True), path)
+    gc.collect()
+    streams.sys.platform = "win32"
+    write(read(path, network=True), path)
+    assert np.array_equal(read(path).matrix, model.matrix)

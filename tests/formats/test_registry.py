@@ -1,6 +1,7 @@
 import dataclasses
 import gzip
 import os
+import tarfile
 import threading
 
 import numpy as np
@@ -207,8 +208,29 @@ def test_bad_options_are_named(load, options, message):
         load(b"a 1.5\n", **options)
 
 
+@pytest.mark.parametrize("suffix", [".arrow", ".feather", ".onnx", ".faiss", ".CSV.gz", ".hdf5", ".pth"])
+def test_the_suffix_of_another_program_asks_for_the_format(suffix):
+    with pytest.raises(ValueError, match="add --format"):
+        format_for(f"a{suffix}")
+
+
 @pytest.mark.parametrize(
-    ("content", "message"), [(b"", "is empty"), (b"<html>\n<p>Not found", "starts b'<html>")]
+    ("content", "message"),
+    [
+        (b"", "is empty"),
+        (b"<html>\n<p>Not found", "this is a web page"),
+        (b"version https://git-lfs.github.com/spec/v1\noid sha256:1\nsize 12\n", "Git LFS pointer"),
+        (b'{"cat": [0.5, 1.5],\n"dog": [2.5, 3.5]}', "this is JSON"),
+        (b"%PDF-1.4\n1 0 obj\n2 0 obj\n", "a PDF document"),
+        (b"\x89HDF\r\n\x1a\n\0", "an HDF5 file"),
+        (b"ARROW1\0\0", "an Arrow or Feather file"),
+        (gzip.compress(tarfile.TarInfo("a.vec").tobuf()), "a tar archive"),
+        (b"BMW makes cars\nand so do others\n", "this is text .* train on it"),
+        (b"0.5,1.5\n2.5,3.5\n", "no column of keys"),
+        ("cat 0.5 1.5\n".encode("utf-16"), "UTF-16"),
+        (np.arange(9.0).tobytes(), "binary data"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_other_files_are_named(load, content, message):
     with pytest.raises(FormatError, match=message):

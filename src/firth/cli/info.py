@@ -19,7 +19,7 @@ def info(model: Path, /, *, as_json: JsonFlag = False) -> None:
     """
     held = formats.read(model, network=True)
     facts: dict[str, Any] = {
-        "format": formats.detect(model) if model.is_file() else None,  # a pipe is read once
+        "format": formats.detect(model) if not model.is_fifo() else None,  # a pipe is read once
         "words": len(held.keys),
         "dim": held.matrix.shape[1],
     }

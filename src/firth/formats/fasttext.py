@@ -122,7 +122,7 @@ def _read(source: Source) -> Embeddings:
     file.take(signed, "the output rows")
     outputs = file.matrix(words, arguments.dim, "the output rows")
 
-    keys = plain_keys(decode_keys(b"".join(word for word, _ in entries), b"\0", source, may_be_cut=True))
+    keys = plain_keys(decode_keys(b"".join(word for word, _ in entries), b"\0", source, binary=True))
     counts = np.frombuffer(b"".join(count for _, count in entries), "<i8")
     ngrams = _ngram_table(inputs[words:], arguments, source)
     stored = Embeddings(keys, inputs[:words], counts, ngrams=ngrams)

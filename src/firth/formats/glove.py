@@ -15,10 +15,7 @@ from firth.settings import MAX_DIM
 
 def recognise(source: Source) -> bool:
     sample = lines.first_lines(source, 0)
-    firsts = [line.split()[0] for line in sample]
-    keyless = sum(b"." in first and bool(lines.is_number(first)) for first in firsts) > max(
-        len(sample) / 2, 1
-    )
+    keyless = sum(_is_decimal(line.split()[0]) for line in sample) > max(len(sample) / 2, 1)
     return lines.look_like_rows(sample) and not keyless
 
 
@@ -30,25 +27,23 @@ def read(source: Source) -> Embeddings:
     dim = statistics.mode(_count_values(line) for _, line in first[: lines.SAMPLE])
     if not 1 <= dim <= MAX_DIM:
         raise source.error(f"a row is a key and then 1 to {MAX_DIM:,} numbers", f"line {first[0][0]:,}")
-    if _has_column_numbers([line for _, line in first[:2]], dim):
-        raise source.error("this row numbers the columns; save the table without it", f"line {first[0][0]:,}")
     keys, matrix = lines.read_rows(source, itertools.chain([first], batches), Rows(dim, 0, most))
-    return without_duplicates(Embeddings(keys, matrix), source)
+    return without_duplicates(Embeddings(keys, matrix), source.path)
 
 
 def _count_values(line: bytes) -> int:
-    """The fields from the first number after the start of the key to the end."""
-    return len(list(itertools.dropwhile(lambda field: not lines.is_number(field), line.split()[1:])))
+    """The fields from the first number after the start of the key, or after its closing tab, to the end."""
+    key, tab, rest = line.strip().partition(b"\t")
+    fields = rest.split() if tab and not _is_decimal(key.rpartition(b" ")[2]) else line.split()[1:]
+    return len(list(itertools.dropwhile(lambda field: not lines.is_number(field), fields)))
 
 
-def _has_column_numbers(rows: list[bytes], dim: int) -> bool:
-    """Whether a table of decimals starts with the header that pandas gives it."""
-    numbers = b"".join(b"\t%d" % column for column in range(dim))
-    return dim > 2 and rows[0].rstrip().endswith(numbers) and rows[-1].count(b".") >= dim
+def _is_decimal(field: bytes) -> bool:
+    return b"." in field and lines.is_number(field) is not None
 
 
 def write(embeddings: Embeddings, target: Target) -> None:
-    keys = lines.checked_keys(embeddings, "glove")
+    keys = lines.checked_keys(embeddings, "glove", target.spaced_keys)
     if not keys:
         raise ValueError("glove cannot hold a table without rows; the format 'firth' can")
     if keys[0].startswith("\ufeff"):

@@ -16,6 +16,7 @@ from firth.formats.records import Embeddings
 from firth.formats.streams import Source
 
 MAX_KEY = 1 << 16  # bytes, in the formats that mark a key's end with a separator
+_KEYS_PER_STRAY = 100
 
 
 class DuplicateKeyWarning(UserWarning):
@@ -98,23 +99,27 @@ def _require_distinct(keys: list[Any], problem: str) -> None:
         raise ValueError(f"the key {Counter(keys).most_common(1)[0][0]!r} {problem}")
 
 
-def decode_keys(joined: bytes, end: bytes, source: Source, may_be_cut: bool = False) -> list[str]:
+def decode_keys(joined: bytes, end: bytes, source: Source, binary: bool = False) -> list[str]:
     """Keys that each close with `end`, as text.
 
-    A stray byte is spelt out, as in `caf\\xc3`, unless the whole encoding looks wrong. `may_be_cut` excuses
-    any number of keys that stop inside a character.
+    A stray byte is written as in `caf\\xc3`, unless so many keys have one that the encoding looks wrong.
+    `binary` excuses one more, and any number of keys that stop inside a character, as C programs cut them.
     """
     try:
         return joined.decode(source.encoding).split(end.decode())[:-1]
     except UnicodeError:
         raw = joined.split(end)[:-1]
     sound = {row: _decodes(key, source.encoding) for row, key in enumerate(raw) if not key.isascii()}
-    stray = [row for row in sound if not sound[row] and not _decodes(raw[row], source.encoding, may_be_cut)]
+    stray = [row for row in sound if not sound[row] and not _decodes(raw[row], source.encoding, binary)]
     if len(stray) > sum(sound.values()):
-        problem = f"the key {raw[stray[0]][:40]!r} is not {source.encoding}; name the file's encoding"
-        raise source.error(
-            f"{problem} with `firth convert --encoding`, or encoding=", f"row {stray[0] + 1:,}"
+        problem = f"the key {raw[stray[0]][:40]!r} is not {source.encoding}"
+        advice = "name the file's encoding with `firth convert --encoding`, or encoding="
+        if len(stray) > len(raw) // _KEYS_PER_STRAY + binary:
+            raise source.error(f"{problem}; {advice}", f"row {stray[0] + 1:,}")
+        message = (
+            f"{problem}, so the stray bytes of {len(stray):,} key(s) are spelt out; to avoid that, {advice}"
         )
+        warnings.warn(f"{source.path}: {message}", stacklevel=2)
     return [key.decode(source.encoding, "backslashreplace") for key in raw]
 
 
@@ -126,7 +131,7 @@ def _decodes(key: bytes, encoding: str, may_be_cut: bool = False) -> bool:
     return True
 
 
-def without_duplicates(embeddings: Embeddings, source: Source) -> Embeddings:
+def without_duplicates(embeddings: Embeddings, path: Path) -> Embeddings:
     """Keep the first row of each key, as the most frequent, and warn of the others."""
     keys, counts = embeddings.keys, embeddings.counts
     if len(set(keys)) == len(keys):
@@ -135,7 +140,7 @@ def without_duplicates(embeddings: Embeddings, source: Source) -> Embeddings:
     kept = sorted(firsts.values())
     example = next(key for row, key in enumerate(keys) if firsts[key] != row)
     message = f"{len(keys) - len(kept):,} row(s) repeat an earlier key, such as {example!r}, and are left out"
-    warnings.warn(f"{source.path}: {message}", DuplicateKeyWarning, stacklevel=4)
+    warnings.warn(f"{path}: {message}", DuplicateKeyWarning, stacklevel=4)
     return dataclasses.replace(
         embeddings,
         keys=[keys[row] for row in kept],

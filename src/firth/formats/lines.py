@@ -75,8 +75,7 @@ def read_rows(source: Source, batches: Iterable[Batch], rows: Rows) -> tuple[lis
 
 
 def _parse(batch: Batch, dim: int, source: Source) -> tuple[list[bytes], np.ndarray]:
-    sample = batch[0][1]
-    separator = b"\t" if sample.count(b"\t") > sample.count(b" ") else b" "
+    separator = b"\t" if b"\t" in batch[0][1].strip() else b" "
     keys, _, texts = map(list, zip(*[line.partition(separator) for _, line in batch]))
     fields, counts = decimals.split(texts)
     if unusual := [row for row, count in enumerate(counts.tolist()) if count != dim or not texts[row]]:
@@ -94,7 +93,10 @@ def _parse(batch: Batch, dim: int, source: Source) -> tuple[list[bytes], np.ndar
 
 
 def _split_from_end(number: int, line: bytes, dim: int, source: Source) -> tuple[bytes, bytes]:
-    """A key that holds spaces is all that stands before the last `dim` fields, unless it ends in a number."""
+    """A key that holds spaces ends at a tab, or else before the last `dim` fields, but not in a number."""
+    key, _, rest = line.partition(b"\t")
+    if len(rest.split()) == dim:
+        return key.strip(), rest
     key, *values = line.rsplit(None, dim)
     words = key.split()
     if len(values) < dim or (len(words) > 1 and is_number(words[-1])):
@@ -103,8 +105,12 @@ def _split_from_end(number: int, line: bytes, dim: int, source: Source) -> tuple
     return key.strip(), b" ".join(values)
 
 
-def checked_keys(embeddings: Embeddings, format: str) -> list[str]:
-    keys = short_keys(embeddings.keys, format, " \t\n\r\v\f")
+def checked_keys(embeddings: Embeddings, format: str, spaced: bool) -> list[str]:
+    """The keys for a text file. If `spaced`, they may hold those spaces that `read_rows` reads back."""
+    keys = short_keys(embeddings.keys, format, "\t\n\r\v\f" + " " * (not spaced))
+    for key in keys if spaced else ():
+        if " " in key and (key != key.strip(" ") or any(map(is_number, key.encode().split()[1:]))):
+            raise cannot_hold(format, key, "a space in it would be read as its end")
     if "" in keys:
         raise cannot_hold(format, "", "it is empty")
     return keys

@@ -40,7 +40,7 @@ def read(source: Source) -> Embeddings:
     matrix = converted(part.matrix)
     source.require_finite(matrix, part.keys)
     counts = None if part.counts is None else part.counts.astype(np.int64)
-    return without_duplicates(Embeddings(part.keys, matrix, counts), source)
+    return without_duplicates(Embeddings(part.keys, matrix, counts), source.path)
 
 
 def _read_pair(source: Source) -> Embeddings:

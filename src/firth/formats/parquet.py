@@ -33,7 +33,7 @@ def read(source: Source) -> Embeddings:
         embeddings = _read_table(table, source)
         check(embeddings)
     source.require_finite(embeddings.matrix, embeddings.keys)
-    return without_duplicates(embeddings, source)
+    return without_duplicates(embeddings, source.path)
 
 
 def _count_values(metadata: Any) -> int:

@@ -1,15 +1,21 @@
 """The table of formats, and reading and writing through it."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from firth import filetypes
 from firth.compression import compressing, plain_suffix
+from firth.errors import FormatError
 from firth.files import StrPath, replacing_together
+from firth.formats import containers, lines
 from firth.formats.checks import check
 from firth.formats.keys import key_lines, require_unshared
 from firth.formats.records import Embeddings
@@ -30,6 +36,7 @@ class Format:
 
     module: str
     suffixes: tuple[str, ...] = ()  # that choose it for writing
+    signed: bool = True  # its first bytes are its own, so no other kind of file is taken for it
 
     def function(self, name: str) -> Any:
         return getattr(import_module(f"firth.formats.{self.module}"), name, None)
@@ -42,9 +49,10 @@ FORMATS = {
     "fasttext": Format("fasttext"),
     "parquet": Format("parquet", (".parquet",)),
     "numpy": Format("npz", (".npz", ".npy")),
-    "word2vec-text": Format("word2vec_text", (".vec", ".txt")),
-    "word2vec-binary": Format("word2vec_binary"),
-    "glove": Format("glove"),
+    "word2vec-text": Format("word2vec_text", (".vec", ".txt"), signed=False),
+    "word2vec-binary": Format("word2vec_binary", signed=False),
+    "table": Format("table", signed=False),
+    "glove": Format("glove", signed=False),
     "projector": Format("projector", (".tsv",)),
 }
 
@@ -74,15 +82,66 @@ def read(
     `encoding` is that of the keys in word2vec, GloVe and fastText files.
     """
     _check_options(limit, network, encoding)
-    with reporter(progress) as report, opened(path, limit, network, encoding, report) as source:
+    if Path(path).is_dir():
+        read_part = partial(read, limit=limit, format=format, progress=progress)
+        return containers.read_parts(Path(path), limit, read_part).first(limit)
+    with reporter(progress) as report, _unpacked(path, format, limit, network, encoding, report) as source:
         if not source.head:
             raise source.error("the file is empty")
         if (name := format or _recognise(source)) is None:
-            raise source.error(
-                f"it starts {source.head[:32]!r}, as none of the formats do ({_able('read')}); "
-                "a row of text is a key and its numbers, parted by spaces or tabs"
-            )
-        return _function(name, "read")(source).first(limit)
+            raise source.error(f"{_foreign(source) or _unknown(source)}; firth reads {_able('read')}")
+        try:
+            return _function(name, "read")(source).first(limit)
+        except FormatError:
+            if not FORMATS[name].signed and (foreign := _foreign(source)):
+                raise source.error(f"{foreign}; firth reads {_able('read')}") from None
+            raise
+
+
+@contextmanager
+def _unpacked(path: StrPath, format: str | None, *wanted: Any) -> Iterator[Source]:
+    """The file itself, or the one that is meant in a zip archive."""
+
+    file, name = containers.split_archive_path(Path(path))
+    with opened(file, *wanted) as source:
+        if name and not containers.is_archive(source):
+            raise source.error(f"it is no zip archive or folder, so it does not hold {name}")
+        if format == "numpy" or not containers.is_archive(source):
+            yield source
+            return
+        with containers.member(source, name, partial(_is_vectors, format)) as member:
+            yield member
+
+
+def _is_vectors(format: str | None, source: Source) -> bool:
+    """Whether a file is in `format`, or in any. Rows of text are tried, since a README can look like them."""
+    name = _recognise(source)
+    if name is None or format not in (None, name):
+        return False
+    if name not in ("glove", "table"):
+        return True
+    try:
+        return bool(_function(name, "read")(replace(source, limit=lines.SAMPLE)).matrix.shape[1] > 1)
+    except FormatError:
+        return False
+
+
+def _foreign(source: Source) -> str | None:
+    """Say what a well-known file of another kind is."""
+    name = filetypes.not_text(source.head) or filetypes.markup(source.head)
+    return name and f"this is {name}"
+
+
+def _unknown(source: Source) -> str:
+    if filetypes.is_wide_text(source.head):
+        return "this is text in UTF-16 or UTF-32, which must first be saved as UTF-8"
+    if filetypes.is_binary(source.head):
+        return "this is binary data with no header that tells its format"
+    sample = lines.first_lines(source, 0)
+    if sample and all(map(lines.is_number, re.findall(rb"[^\s,;]+", sample[0]))):
+        return "this is a table of numbers with no column of keys"
+    start = source.head[:32].decode(errors="replace")
+    return f"this is text that starts {start!r}, not keys with numbers (to get vectors, train on it)"
 
 
 def write(
@@ -92,11 +151,13 @@ def write(
     *,
     dtype: Any = "float32",
     force: bool = False,
+    spaced_keys: bool = False,
     progress: bool | Report = False,
 ) -> None:
     """Write a file, whole or not at all. The suffix chooses any compression, and the format if none is named.
 
     `dtype` may be float16 for a firth file of vectors alone. `force` lets those replace a full model.
+    `spaced_keys` lets keys in text hold spaces, which few other programs can read.
     """
     name = format_for(path, format, dtype)
     check(embeddings)
@@ -112,7 +173,9 @@ def write(
         if second:
             files[1].write(keys)
         with compressing(files[0], path) as stream:
-            _function(name, "write")(embeddings, Target(Path(path), stream, np.dtype(dtype), report))
+            _function(name, "write")(
+                embeddings, Target(Path(path), stream, np.dtype(dtype), report, spaced_keys)
+            )
 
 
 def key_file(path: StrPath, format: str) -> Path | None:
@@ -140,7 +203,9 @@ def format_for(path: StrPath, format: str | None = None, dtype: Any = "float32")
 
 def detect(path: StrPath) -> str | None:
     """The format that a file's content shows, if any."""
-    with opened(path) as source:
+    if Path(path).is_dir():
+        path = containers.parts(Path(path))[0]
+    with _unpacked(path, None) as source:
         return _recognise(source)
 
 

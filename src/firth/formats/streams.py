@@ -7,19 +7,19 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
-from firth.compression import decompressing
+from firth.compression import ZipMember, decompressing
 from firth.errors import FormatError
 from firth.files import StrPath
 from firth.progress import Progress, Report, silent
 
 CHUNK = 1 << 21  # bytes handled at once: few enough to stay in the cache
-_HEAD = 1 << 16
+HEAD = 1 << 18  # bytes by which formats are told apart: room for a few of the longest rows
 _GROWTH, _SMALL = 1100, 1 << 24  # gzip cannot pack tighter than 1,032 to 1
 # What looking into data of the wrong structure raises.
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError)
@@ -105,6 +105,12 @@ class Source:
             copy.seek(0)
             yield copy
 
+    @contextmanager
+    def member(self, member: ZipMember) -> Iterator["Source"]:
+        """A file in this zip archive."""
+        with member.open() as packed, decompressing(packed, member.name) as stream:
+            yield replace(self, path=Path(member.name), head=stream.read(HEAD), size=None, _stream=stream)
+
     def mapped(self, zeros: int = 0) -> np.ndarray:
         """The content as read-only bytes, which stay valid after the file is closed."""
         with self.seekable(zeros) as file:
@@ -124,7 +130,7 @@ def opened(
     with Path(path).open("rb") as file, decompressing(file, path) as stream:
         status = os.fstat(file.fileno())
         size = status.st_size if stream is file and stat.S_ISREG(status.st_mode) else None
-        yield Source(Path(path), stream.read(_HEAD), size, limit, network, encoding, report, stream, file)
+        yield Source(Path(path), stream.read(HEAD), size, limit, network, encoding, report, stream, file)
 
 
 @dataclass(frozen=True)
@@ -135,6 +141,7 @@ class Target:
     stream: BinaryIO
     dtype: np.dtype
     report: Report
+    spaced_keys: bool = False  # whether keys in text may hold spaces
 
     def checked(self, rows: np.ndarray, start: int, keys: Sequence[Any] | None = None) -> np.ndarray:
         """A table's rows from `start` on, ready to write. Refuses a value that could not be read back."""

@@ -15,17 +15,17 @@ def recognise(source: Source) -> bool:
 def read(source: Source) -> Embeddings:
     header = Header.required(source)
     wanted = header.wanted(source, bytes_per_value=2)
-    # One line too many, to learn whether the file goes on.
-    batches = lines.batched(source, header.length, wanted + (wanted == header.rows))
+    # Two lines too many, to learn whether the file goes on.
+    batches = lines.batched(source, header.length, wanted + 2 * (wanted == header.rows))
     keys, matrix = lines.read_rows(source, batches, Rows(header.dim, wanted if source.size else 0, wanted))
     if len(keys) < wanted:
         raise header.cut_short(source, len(keys))
-    if len(keys) > wanted:
+    if keys[wanted:] not in ([], ["<unk>"]):  # GloVe adds that row, and does not count it
         raise header.exceeded(source)
-    return without_duplicates(Embeddings(keys, matrix), source)
+    return without_duplicates(Embeddings(keys, matrix), source.path)
 
 
 def write(embeddings: Embeddings, target: Target) -> None:
-    keys = lines.checked_keys(embeddings, "word2vec-text")
+    keys = lines.checked_keys(embeddings, "word2vec-text", target.spaced_keys)
     target.stream.write(b"%d %d\n" % embeddings.matrix.shape)
     lines.write_rows(keys, embeddings.matrix, target)

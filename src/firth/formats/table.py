@@ -1,0 +1,193 @@
+"""Tables as spreadsheets, R and pandas write them: a column of keys, and one for each dimension."""
+
+import codecs
+import csv
+import itertools
+import math
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from firth import machine
+from firth.formats import decimals, lines
+from firth.formats.keys import decode_keys, without_duplicates
+from firth.formats.records import Embeddings
+from firth.formats.rows import Rows
+from firth.formats.streams import HEAD, Source, first_not_finite
+from firth.settings import MAX_DIM
+
+_SEPARATORS = (";", "\t", "|", ",", " ")  # the comma can also be a decimal one, so it comes late
+_KEY_NAMES = re.compile(r"(key|word|token|term|item|node|name|label|id|index)s?", re.IGNORECASE)
+_NUMBERED = re.compile(r"(\D*)\d+")  # a column's name, such as `V1`, `dim_0` or `7`
+_SPACED_NUMBER = re.compile(r"[^,;|\s]\s+[-+.\d][-+.\deE]*\s*$")  # then other marks are parts of keys
+_SAMPLE = 20  # lines that decide the layout
+
+
+@dataclass(frozen=True)
+class _Layout:
+    separator: str
+    skip: int  # lines above the first row, not counting blank ones
+    width: int
+    key: int
+    values: list[int]
+
+
+def recognise(source: Source) -> bool:
+    """Rows parted by white space are GloVe's, unless they have a header or quoted keys."""
+    layout = _find_layout(source)
+    return layout is not None and (not layout.separator.isspace() or layout.skip > 0 or _all_quoted(source))
+
+
+def read(source: Source) -> Embeddings:
+    from firth.text.parallel import ordered_map
+
+    if (layout := _find_layout(source)) is None or len(layout.values) > MAX_DIM:
+        raise source.error(f"a table needs one column of keys, and 2 to {MAX_DIM:,} columns of numbers")
+    batches = lines.batched(source, 3 * source.head.startswith(codecs.BOM_UTF8), math.inf)
+    first = next(batches)
+    while len(first) <= layout.skip:
+        first += next(batches)
+    batches = itertools.chain([first[layout.skip :]], batches)
+    keys: list[bytes] = []
+    rows = Rows(len(layout.values), 0, math.inf)
+    for names, block in ordered_map(lambda batch: _parse(batch, layout, source), batches, machine.cpus()):
+        keys += names
+        rows.append(block)
+        if source.limit and len(keys) >= source.limit:
+            break
+    words = decode_keys(b"\n".join([*keys, b""]), b"\n", source)
+    return without_duplicates(Embeddings(words, rows.finish()).first(source.limit), source.path)
+
+
+def _sample(source: Source) -> list[str]:
+    whole = source.head.removeprefix(codecs.BOM_UTF8).splitlines()[: -1 if len(source.head) == HEAD else None]
+    return [line.decode("latin-1") for line in itertools.islice(filter(bytes.strip, whole), _SAMPLE)]
+
+
+def _all_quoted(source: Source) -> bool:
+    sample = _sample(source)
+    return len(sample) > 1 and all(re.match(r'".+"\s', line) for line in sample)
+
+
+def _find_layout(source: Source) -> _Layout | None:
+    sample = _sample(source)
+    ends_in_spaced_number = all(_SPACED_NUMBER.search(line[-80:]) for line in sample)
+    for separator in filter(str.isspace, _SEPARATORS) if ends_in_spaced_number else _SEPARATORS:
+        escape = "\\" if separator == " " else None  # as R's write.table has it
+        try:
+            rows = [next(csv.reader([line], delimiter=separator, escapechar=escape)) for line in sample]
+        except csv.Error:
+            continue
+        if layout := _layout([[cell.strip() for cell in row] for row in rows], separator):
+            return layout
+    return None
+
+
+def _layout(rows: list[list[str]], separator: str) -> _Layout | None:
+    """Where the keys and values of these first rows are, if they are a table of vectors."""
+    filled = [number for number, row in enumerate(rows) if sum(map(bool, row)) > 1]
+    last = rows[filled[-1]] if filled else []
+    start = next((number for number in filled if len(rows[number]) >= len(last) - 1), None)  # below any title
+    if start is None:
+        return None
+    header, *body = [rows[number] for number in filled if number >= start]
+    width = max(map(len, body or [header]), key=[*map(len, body)].count)
+    body = [row for row in body if len(row) == width]
+    names = [""] * (width - len(header)) + header[:width]  # R names no column of row names
+    has_header = bool(body) and not any(header[width:]) and _is_header(names, body)
+    if not has_header:
+        if separator.isspace() and start:
+            return None
+        body, names = [*body, *[header] * (len(header) == width)], [""] * width
+    columns = _choose_columns(names, list(zip(*body)))
+    return _Layout(separator, start + has_header, width, *columns) if columns else None
+
+
+def _is_header(names: list[str], body: list[list[str]]) -> bool:
+    """Whether a first row names the columns of numbers, or numbers them as pandas does."""
+    above = [name for name, column in zip(names, zip(*body)) if name and _is_numeric(column)]
+    if above and not any(map(_is_number, above)):
+        return True
+    numbers = [name for name in names if _is_number(name)]
+    counting = any(numbers == list(map(str, range(first, first + len(numbers)))) for first in (0, 1))
+    titled = not names[0] or _KEY_NAMES.fullmatch(names[0]) is not None
+    unlike_rows = len(numbers) > 2 and not any(cell.isdigit() for cell in body[0][-len(numbers) :])
+    return counting and len(numbers) > 1 and (titled or unlike_rows)
+
+
+def _choose_columns(names: list[str], columns: list[tuple[str, ...]]) -> tuple[int, list[int]] | None:
+    """The column of keys, and those of values. Others, such as row numbers and counts, are left out."""
+    used = [index for index, column in enumerate(columns) if any(column)]
+    numeric = [index for index in used if _is_numeric(columns[index])]
+    whole = [index for index in numeric if all(map(str.isdigit, columns[index]))]
+    texts = [index for index in used if index not in numeric]
+    if used and not texts and not all(map(_is_number, columns[used[0]])):  # a few words among numbers
+        texts = used[:1]
+    candidates = texts or [index for index in whole if index <= used[0] + 1]
+    named = [index for index in candidates if _KEY_NAMES.fullmatch(names[index])]
+    keys = named or texts or [index for index in candidates if index == used[0]]
+    if len(keys) != 1:
+        return None
+    values = [index for index in numeric if index != keys[0] and not (index < keys[0] and index in whole[:1])]
+    numbered = [index for index in values if _NUMBERED.fullmatch(names[index])]
+    values = numbered if len(numbered) > 1 else values
+    return (keys[0], values) if len(values) > 1 else None
+
+
+def _is_number(cell: str) -> bool:
+    return lines.is_number(cell.encode("latin-1")) is not None
+
+
+def _is_numeric(column: tuple[str, ...]) -> bool:
+    """Whether half of its cells are numbers. The others are then errors, each with its place."""
+    return 2 * sum(map(_is_number, column)) >= len(column)
+
+
+def _parse(batch: lines.Batch, layout: _Layout, source: Source) -> tuple[list[bytes], np.ndarray]:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    blank = f'{layout.separator}" \r\n'.encode()
+    batch = [(number, line) for number, line in batch if line.strip(blank)]
+    if not batch:
+        return [], np.empty((0, len(layout.values)), np.float32)
+    columns = _columns(batch, layout, source)
+    keys = columns[layout.key].to_pylist()
+    fields = pa.concat_arrays([columns[index] for index in layout.values]).view(pa.string())
+    fields = pc.ascii_trim_whitespace(fields)
+    if layout.separator != ",":
+        fields = pc.replace_substring(fields, ",", ".")
+    if (values := decimals.parse(fields)) is None:
+        column, row = divmod(decimals.first_unreadable(fields), len(batch))
+        field = columns[layout.values[column]][row].as_py()[:40].decode(errors="replace")
+        raise source.error(f"value {column + 1:,} is {field!r}, not a number", f"line {batch[row][0]:,}")
+    block = values.reshape(-1, len(batch)).T
+    if (bad := first_not_finite(block)) is not None:
+        raise source.not_finite(keys[bad], f"line {batch[bad][0]:,}")
+    return keys, block
+
+
+def _columns(batch: lines.Batch, layout: _Layout, source: Source) -> list[Any]:
+    """The cells of these lines, as an Arrow array of bytes for each column."""
+    import pyarrow as pa
+    from pyarrow import csv as arrow
+
+    def parse(part: lines.Batch) -> Any:
+        content = b"".join(line for _, line in part)
+        reading = arrow.ReadOptions(use_threads=False, block_size=len(content) + 1, column_names=names)
+        try:
+            table = arrow.read_csv(pa.BufferReader(content), reading, parsing, converting)
+        except pa.ArrowInvalid:
+            return None
+        return table if len(table) == len(part) else None
+
+    names = list(map(str, range(layout.width)))
+    parsing = arrow.ParseOptions(delimiter=layout.separator, escape_char=layout.separator == " " and "\\")
+    converting = arrow.ConvertOptions(column_types=dict.fromkeys(names, pa.binary()))
+    if (table := parse(batch)) is None:
+        number = next((entry for entry in batch if parse([entry]) is None), batch[0])[0]
+        problem = f"the row does not have {layout.width:,} cells, or a quotation mark in it is not closed"
+        raise source.error(problem, f"line {number:,}")
+    return [column.combine_chunks() for column in table.columns]
