@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from firth.vectors import Vectors as Vectors
     from firth.vectors import load as load
 
+__version__: str
+
 _HOMES = {
     "Model": "firth.training",
     "Settings": "firth.settings",
@@ -36,6 +38,8 @@ __all__ = [*_HOMES, *_PARTS]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("firth")
     if name in _PARTS:
         return import_module(f"firth.{name}")
     if name in _HOMES:

@@ -18,7 +18,13 @@ def ppmi(
 ) -> sparse.csr_array:
     """max(log(P(w, c) / (P(w) · P(c))) − log(shift), 0) for each cell of a matrix of counts, in float64.
 
-    Rows are words and columns are contexts. P(c) follows the context's count raised to `smoothing`.
+    Smoothing and the shift are those of Levy, Goldberg and Dagan (2015).
+
+    Args:
+        matrix: Counts, sparse, dense or in a `Table`. Rows are words and columns are contexts.
+        smoothing: P(c) follows the context's count raised to this power.
+        shift: The number of negative samples that PMI is shifted for.
+        threads: Threads to work on. The default is the CPUs that this process may use.
     """
     smoothing, shift = checked("smoothing", smoothing, Smoothing), checked("shift", shift, Shift)
     threads = TextSettings(threads=threads).thread_count

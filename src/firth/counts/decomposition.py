@@ -28,7 +28,11 @@ class Decomposition:
     values: np.ndarray  # (dim,): the diagonal of Σ, falling
 
     def vectors(self, power: float = 1.0) -> np.ndarray:
-        """U·Σ^power. With 1, these are the matrix's rows as seen along its main directions."""
+        """U·Σ^power.
+
+        Args:
+            power: From 0 to 2. With 1, these are the matrix's rows as seen along its main directions.
+        """
         return self.left * self.values ** checked("power", power, Power)
 
 
@@ -43,8 +47,13 @@ def svd(
 ) -> Decomposition:
     """The `dim` largest singular values of a matrix, which is not centred, with their left vectors.
 
-    A float32 matrix gives float32, and any other float64. `tolerance` is the relative error allowed in each
-    squared value: 0 asks for the type's own precision. Any number of threads gives the same result.
+    Args:
+        matrix: Sparse, dense or in a `Table`. float32 gives float32, and any other type float64.
+        dim: How many singular values to find.
+        tolerance: The relative error allowed in each squared value. 0 asks for the type's own precision.
+        seed: The seed of ARPACK's first vector.
+        threads: Threads to work on. Any number gives the same result.
+        progress: True shows progress on standard error; a function receives it.
     """
     dim, seed = checked("dim", dim, Dim), checked("seed", seed, Seed)
     tolerance = checked("tolerance", tolerance, Annotated[float, Range(0, 1)])

@@ -2,37 +2,57 @@
 
 import itertools
 from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from firth.counts.settings import DocumentSettings
 from firth.counts.tables import Table
 from firth.progress import Report, reporter
-from firth.settings import TextSettings
+from firth.signatures import signature_of
 from firth.text import END, Corpus, Source, Tokenizer, choose_words, encode, read_corpus, scan, text_batches
 from firth.text.lexicon import Lexicon
 
-_EVERY_WORD = TextSettings(min_count=1)
+
+@dataclass(frozen=True)
+class _OneHotCall(DocumentSettings):
+    corpus: Source | Corpus
+    _: KW_ONLY
+    progress: bool | Report = False
 
 
+@dataclass(frozen=True)
+class _BagsCall(DocumentSettings):
+    texts: Source
+    _: KW_ONLY
+    progress: bool | Report = False
+
+
+@signature_of(_OneHotCall)
 def one_hot(corpus: Source | Corpus, *, progress: bool | Report = False, **settings: Any) -> Table:
     """One row for each token, in order, with a 1 in its word's column.
 
-    The settings are those of `TextSettings`, with `min_count=1`.
+    Args:
+        corpus: A path, a list of Paths, or any iterable of texts or of token lists.
+        progress: True shows progress on standard error; a function receives it.
     """
     with reporter(progress) as report:
-        text = read_corpus(corpus, _EVERY_WORD.changed(**settings), report=report)
+        text = read_corpus(corpus, DocumentSettings().changed(**settings), report=report)
     ids = np.concatenate([block[block != END] for block in text.blocks()])
     return Table(text.words, _rows(ids, np.arange(len(ids) + 1), len(text.words)))
 
 
+@signature_of(_BagsCall)
 def bag_of_words(texts: Source, *, progress: bool | Report = False, **settings: Any) -> Table:
     """One row for each line, table row or item, with the count of each word. An empty text keeps its row.
 
-    The settings are those of `TextSettings`, with `min_count=1`.
+    Args:
+        texts: A path, a list of Paths, or any iterable of texts or of token lists.
+        progress: True shows progress on standard error; a function receives it.
     """
-    chosen = _EVERY_WORD.changed(**settings)
+    chosen = DocumentSettings().changed(**settings)
     lexicon, tokenizer, parts = Lexicon(), Tokenizer.of(chosen), []
     with reporter(progress) as report:
         batches: Iterable[list[Any]] = text_batches(texts, chosen, report=report)
@@ -51,10 +71,15 @@ def bag_of_words(texts: Source, *, progress: bool | Report = False, **settings: 
     return Table(words, matrix[:, lexicon.number(words)].sorted_indices())
 
 
+@signature_of(_BagsCall)
 def tfidf(texts: Source, *, progress: bool | Report = False, **settings: Any) -> Table:
     """`bag_of_words`, with each count times its word's rarity and each row scaled to length 1.
 
     The rarity of a word that is in d of n texts is 1 + log((1 + n) / (1 + d)), as in scikit-learn.
+
+    Args:
+        texts: A path, a list of Paths, or any iterable of texts or of token lists.
+        progress: True shows progress on standard error; a function receives it.
     """
     bags = bag_of_words(texts, progress=progress, **settings)
     matrix = bags.matrix.astype(np.float64)

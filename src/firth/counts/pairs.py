@@ -1,6 +1,7 @@
 """The co-occurrence matrix: how often each word stands near each other word."""
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from firth.counts.settings import CountSettings
 from firth.counts.subsampling import default_sample
 from firth.counts.tables import Table, stripes
 from firth.progress import Progress, Report, reporter
+from firth.signatures import signature_of
 from firth.text import END, Corpus, Source, read_corpus
 from firth.text.parallel import ordered_map
 from firth.text.ragged import offsets_of
@@ -24,10 +26,22 @@ _STRIPES, _SMALLEST_STRIPE = 64, 1 << 16
 _SAMPLE_SHARE, _SAMPLE_COUNT = 2.5e-5, 250
 
 
+@dataclass(frozen=True)
+class _CooccurrenceCall(CountSettings):
+    corpus: Source | Corpus
+    _: KW_ONLY
+    progress: bool | Report = False
+
+
+@signature_of(_CooccurrenceCall)
 def cooccurrence(corpus: Source | Corpus, *, progress: bool | Report = False, **settings: Any) -> Table:
     """The symmetric V × V matrix of how often two words share a window. Windows end with their sentence.
 
-    The settings are those of `CountSettings`. Cells are int64, or float64 with `dynamic_window`.
+    Cells are int64, or float64 with `dynamic_window`.
+
+    Args:
+        corpus: A path, a list of Paths, or any iterable of texts or of token lists.
+        progress: True shows progress on standard error; a function receives it.
     """
     chosen = CountSettings().changed(**settings)
     with reporter(progress) as report:

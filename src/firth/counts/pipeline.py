@@ -1,5 +1,6 @@
 """From text to vectors with no training: counts, PPMI, truncated SVD."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,22 @@ from firth.counts.decomposition import svd
 from firth.counts.pairs import count_pairs
 from firth.counts.settings import FactorizeSettings
 from firth.progress import Progress, Report, reporter
+from firth.signatures import signature_of
 from firth.text import Corpus, Source, read_corpus
 from firth.vectors import Vectors
 
 TOLERANCE = 0.1  # settling the last few directions any further takes time and gives no better vectors
 
 
+@dataclass(frozen=True)
+class _FactorizeCall(FactorizeSettings):
+    corpus: Source | Corpus
+    settings: FactorizeSettings | None = None
+    _: KW_ONLY
+    progress: bool | Report = False
+
+
+@signature_of(_FactorizeCall)
 def factorize(
     corpus: Source | Corpus,
     settings: FactorizeSettings | None = None,
@@ -24,7 +35,10 @@ def factorize(
 ) -> Vectors:
     """Word vectors U·Σ^p from the truncated SVD of the corpus's PPMI matrix.
 
-    The settings, which may also be given by name, are those of `FactorizeSettings`.
+    Args:
+        corpus: A path, a list of Paths, or any iterable of texts or of token lists.
+        settings: All the settings in one record. Those given by name replace its own.
+        progress: True shows progress on standard error; a function receives it.
     """
     settings = (settings or FactorizeSettings()).changed(**changes)
     threads = settings.threads

@@ -12,13 +12,25 @@ Power = Annotated[float, Range(0, 2)]
 
 
 @dataclass(frozen=True, kw_only=True)
+class DocumentSettings(TextSettings):
+    """How texts become rows. By default, every word gets a column."""
+
+    min_count: Annotated[int, Range(1)] = 1
+
+
+@dataclass(frozen=True, kw_only=True)
 class CountSettings(TextSettings):
     """How pairs are counted. The defaults give plain counts."""
 
     window: Window = 5
+    """How many words on each side count as context."""
     dynamic_window: bool = False
+    """Give nearer words more weight, as if each window's size were drawn from 1 to `window`."""
     sample: Sample = 0
+    """Thin out words whose share of the corpus is above about this. 0 keeps every token.
+    Left open, it follows the corpus, and is 0 for one of few symbols."""
     seed: Seed = 1
+    """The seed of all random draws."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,14 +38,8 @@ class FactorizeSettings(CountSettings):
     """How counts become vectors. The defaults are the measured best."""
 
     window: Window = 3
-    """How many words on each side count as context."""
     dynamic_window: bool = True
-    """Give nearer words more weight, as if each window's size were drawn from 1 to `window`."""
     sample: Sample = None
-    """Thin out words whose share of the corpus is above about this. 0 keeps every token.
-    The default follows the corpus, and is 0 for one of few symbols."""
-    seed: Seed = 1
-    """The seed of all random draws."""
     dim: Dim = 100
     """Dimensions of a vector."""
     smoothing: Smoothing = 0.75

@@ -12,7 +12,12 @@ from firth.text import Key
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table:
-    """A sparse matrix with one column for each word, most frequent first."""
+    """A sparse matrix with one column for each word, most frequent first.
+
+    Attributes:
+        words: The word of each column.
+        matrix: A SciPy CSR array.
+    """
 
     words: list[Key]
     matrix: sparse.csr_array

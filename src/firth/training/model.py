@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Self
 
@@ -10,7 +11,8 @@ import numpy as np
 from firth import formats
 from firth.files import StrPath
 from firth.formats import Embeddings
-from firth.settings import checked
+from firth.settings import Settings, checked
+from firth.signatures import method_signature_of, signature_of
 from firth.text import Corpus, Key, Source
 from firth.training.checkpoint import checkpoint_path
 from firth.training.history import Epoch
@@ -26,8 +28,26 @@ from firth.vectors.table import as_list
 TableName = Literal["input", "output", "sum", "concatenation"]
 
 
+@dataclass(frozen=True)
+class _TrainOnCall(Options, Settings):
+    corpus: Source | Corpus
+
+
+@dataclass(frozen=True, kw_only=True)
+class _TrainCall(_TrainOnCall):
+    start: "StrPath | Model | Vectors | None" = None
+
+
 class Model:
-    """Word vectors with all that is needed to predict words and to train on."""
+    """Word vectors with all that is needed to predict words and to train on.
+
+    `firth.train` makes one, and `Model.load` opens one.
+
+    Attributes:
+        embeddings: The keys and arrays, as a file holds them.
+        settings: What it was last trained with.
+        history: The record of each epoch, earlier runs included.
+    """
 
     def __init__(self, embeddings: Embeddings) -> None:
         if embeddings.network is None:
@@ -38,7 +58,11 @@ class Model:
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        """Open a model that firth, fastText or Gensim saved."""
+        """Open a model that firth, fastText or Gensim saved.
+
+        Args:
+            path: The model's file.
+        """
         embeddings = formats.read(path, network=True)
         if embeddings.network is None:
             raise ValueError(
@@ -51,14 +75,23 @@ class Model:
             raise formats.FormatError(f"{path}: {error}") from None
 
     def save(self, path: StrPath, format: str = "firth") -> None:
-        """Write the whole model. The old file stays whole until the new one is."""
+        """Write the whole model. The old file stays whole until the new one is.
+
+        Args:
+            path: The file to write.
+            format: One of `firth.formats.FORMATS`. Those that hold no model get the vectors alone.
+        """
         formats.write(self.embeddings, path, format)
 
+    @method_signature_of(_TrainOnCall)
     def train(self, corpus: Source | Corpus, **arguments: Any) -> Self:
         """Train on, with the arguments of `firth.train`. New words join the end of the vocabulary.
 
-        The learning rate starts at half the model's first, unless one is given. If the run fails or is
-        interrupted, the model stays as it was.
+        The model's settings hold unless others are given, and the learning rate starts at half its first.
+        If the run fails or is interrupted, the model stays as it was.
+
+        Args:
+            corpus: A path, a list of Paths, or any iterable of texts or of token lists.
         """
         trained = train(corpus, start=self, **arguments)
         trained.history[: len(self.history)] = self.history
@@ -71,7 +104,11 @@ class Model:
         return Vectors.from_embeddings(dataclasses.replace(self.embeddings, network=None))
 
     def table(self, name: TableName) -> Vectors:
-        """The input table, the output table, their sum or their concatenation, as vectors."""
+        """The input table, the output table, their sum or their concatenation, as vectors.
+
+        Args:
+            name: "input", "output", "sum" or "concatenation".
+        """
         checked("table", name, TableName)
         if name == "input":
             return self.vectors
@@ -88,6 +125,10 @@ class Model:
 
         Skip-gram predicts the context of a word, or the mean of that over several. CBOW predicts the centre
         of a bag of words.
+
+        Args:
+            words: One word, or several.
+            k: How many words to return.
         """
         require_count("k", k)
         hidden = self.vectors.lookup(as_list(words))
@@ -118,13 +159,17 @@ class SaveError(OSError):
     model: Model
 
 
+@signature_of(_TrainCall)
 def train(
     corpus: Source | Corpus, *, start: StrPath | Model | Vectors | None = None, **arguments: Any
 ) -> Model:
-    """Train word2vec on a path, a list of Paths, or any iterable of texts or of token lists.
+    """Train word2vec, and return the model.
 
-    The arguments are the fields of `Settings`, which shape the model, and of `Options`, which shape the run.
-    `start` is a model, or anyone's vectors, to go on from.
+    The keywords are the fields of `Settings`, which shape the model, and of `Options`, which shape the run.
+
+    Args:
+        corpus: A path, a list of Paths, or any iterable of texts or of token lists.
+        start: A model or anyone's vectors, or the path of either, to go on from.
     """
     options, changes = Options.split(arguments)
     origin = start.embeddings if isinstance(start, Model) else start

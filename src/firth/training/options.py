@@ -15,12 +15,14 @@ from firth.training.monitor import Callback
 
 @dataclass(frozen=True, kw_only=True)
 class Options(Checked):
+    """Where a run saves, what it measures, and where it works."""
+
     output: StrPath | None = None
-    """Save the model here at the end, and checkpoints beside it on the way."""
+    """Where to save the model. Checkpoints go beside it."""
     force: bool = False
-    """Replace `output` even if it is another kind of file."""
+    """Replace the output even if it is another kind of file."""
     resume: bool = False
-    """Go on from the last checkpoint beside `output`."""
+    """Go on from the last checkpoint beside the output."""
     checkpoint_every: Annotated[float | None, Range(0)] = None
     """Seconds between checkpoints. The default is a minute, or more where saving would take over 2%."""
     freeze: bool | Iterable[Key] = False
@@ -30,7 +32,7 @@ class Options(Checked):
     patience: Annotated[int | None, Range(1)] = None
     """Stop after this many epochs without a lower validation loss, and keep the best epoch."""
     evaluate: StrPath | Iterable[StrPath] = ()
-    """Word-pair or analogy files to score after each epoch."""
+    """Word-pair or analogy files, or folders of them, to score after each epoch."""
     callback: Callback | None = None
     """Called after each epoch with its record and the vectors. Returning True stops the run."""
     cluster: str | None = None

@@ -10,7 +10,7 @@ from firth.files import StrPath
 
 
 class Interrupted(KeyboardInterrupt):
-    """A signal stopped training. The message says how to go on."""
+    """A signal stopped training. The message says how to go on, and `signal` is its number."""
 
     def __init__(self, message: str, number: int) -> None:
         super().__init__(message)
