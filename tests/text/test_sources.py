@@ -2,7 +2,6 @@ import bz2
 import gzip
 import io
 import lzma
-import zipfile
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +9,8 @@ import pyarrow as pa
 import pytest
 
 from firth import read_corpus
+from firth.settings import TextSettings
+from firth.text import text_batches
 
 TEXT = "The café sat\non the mat\n"
 SENTENCES = [["the", "café", "sat"], ["on", "the", "mat"]]
@@ -127,8 +128,9 @@ def test_missing_files(read, tmp_path):
         read(tmp_path)
 
 
-def test_a_zip_archive_is_not_blamed_on_its_encoding(tmp_path):
-    with zipfile.ZipFile(path := tmp_path / "text8.zip", "w") as archive:
-        archive.writestr("text8", "a b c " * 1000)
-    with pytest.raises(ValueError, match="is a zip archive; unpack it"):
-        read_corpus(path)
+def test_a_line_that_must_be_held_whole_has_a_limit(file, tiny_chunks, monkeypatch):
+    for module in "sources", "files":
+        monkeypatch.setattr(f"firth.text.{module}.LONGEST_TEXT", 100)
+    path = file(b"a b\n" + b"c d " * 5000 + b"\xff")  # the bad byte is never reached
+    with tiny_chunks(10), pytest.raises(ValueError, match="text 2 has over 100 characters"):
+        list(text_batches(path, TextSettings()))

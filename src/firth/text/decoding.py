@@ -1,77 +1,88 @@
-"""A file's text, a block at a time."""
+"""Bytes as text, a block at a time."""
 
 import codecs
 import io
-import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 
 from firth.compression import decompressing
 
-STDIN = Path("-")
 BLOCK_BYTES = 1 << 21
+LONGEST_TEXT = 50_000_000  # characters that may have to be held at once
 
-Advance = Callable[[int], None]  # told how many more bytes of the file on disk have been read
+# What `auto` chooses among. With the rare ones too, chardet misreads more of the common ones.
+_GUESSED = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *(f"cp{page}" for page in (866, 874, 932, 949, *range(1250, 1259))),
+    *("latin-1", "iso8859-2", "iso8859-5", "iso8859-7", "koi8-r", "koi8-u", "mac-roman"),
+    *("big5", "euc-jp", "gb18030"),
+)
 
 
-def name_of(path: Path) -> str:
-    return "standard input" if path is STDIN else str(path)
+class EncodingError(ValueError):
+    """A file is not in the encoding that it is read with. The message says where that shows."""
 
 
-def read_blocks(path: Path, encoding: str, advance: Advance) -> Iterator[str]:
-    """The text without its byte-order mark, and with a line feed for every kind of line end."""
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
-    done = 0
+def read_bytes(stream: BinaryIO) -> Iterator[bytes]:
+    """The rest of `stream`, in blocks."""
+    while data := stream.read(BLOCK_BYTES):
+        yield data
+
+
+def guess_encoding(data: bytes) -> str | None:
+    """The likeliest encoding of `data`, or None if it is not text."""
+    import chardet
+
+    if b"\0" not in data:  # a few accents would be lost among the lines of plain ASCII
+        data = b"".join(line for line in data.splitlines(keepends=True) if not line.isascii())
+    found = chardet.detect(data, include_encodings=_GUESSED, prefer_superset=True)
+    return found["encoding"] and codecs.lookup(found["encoding"]).name
+
+
+def decode(
+    blocks: Iterable[bytes], encoding: str, on_guess: Callable[[str], None] = lambda _: None
+) -> Iterator[str]:
+    """The text, without its byte-order mark and with a line feed for every kind of line end.
+
+    Args:
+        blocks: The bytes, cut anywhere.
+        encoding: A codec's name, or `auto`.
+        on_guess: Is told the encoding that `auto` chooses.
+    """
+    line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+    blocks, offset, line = iter(blocks), 0, 1
+    decoder = codecs.getincrementaldecoder("ascii" if encoding == "auto" else encoding)()
     try:
-        for data in _read_bytes(path, advance):
-            first, done = done == 0, done + len(data)
-            if first and data.startswith(b"PK\x03\x04"):
-                raise ValueError(f"{name_of(path)} is a zip archive; unpack it, or save it as plain text")
-            text = decoder.decode(data)
-            if first and text.count("\0", 0, 1000) > max(len(text[:1000]) // 10, 1):
-                raise ValueError(
-                    f"{name_of(path)} is not {encoding} text: it is full of zero bytes. "
-                    "If it is text, name its encoding, such as --encoding utf-16-le"
-                )
-            yield text.removeprefix("\ufeff") if first else text
-        yield decoder.decode(b"", final=True)
+        for data in blocks:
+            # ASCII reads alike in every encoding, so the guess waits for bytes that tell them apart.
+            if encoding == "auto" and (not data.isascii() or b"\0" in data):
+                data += next(blocks, b"")
+                on_guess(encoding := guess_encoding(data) or "utf-8")
+                decoder = codecs.getincrementaldecoder(encoding)()
+            is_first, offset = offset == 0, offset + len(data)
+            text = line_ends.decode(decoder.decode(data))
+            if is_first and text.count("\0", 0, 1000) > max(len(text[:1000]) // 10, 1):
+                raise EncodingError("it is full of zero bytes")
+            line += text.count("\n")
+            yield text.removeprefix("\ufeff") if is_first else text
+        yield line_ends.decode(decoder.decode(b"", final=True), final=True)
+    except UnicodeDecodeError as error:
+        line += line_ends.decode(error.object[: error.start].decode(encoding, "replace"), True).count("\n")
+        offset -= len(error.object) - error.start
+        byte = error.object[error.start]
+        raise EncodingError(f"byte 0x{byte:02x} at line {line:,} (offset {offset:,})") from None
     except UnicodeError as error:
-        raise ValueError(
-            f"{name_of(path)} is not {encoding} text: {_fault(error, path, done)}. "
-            "Name its encoding with --encoding (encoding= in Python), such as cp1252 or utf-16"
-        ) from None
+        raise EncodingError(str(error)) from None
 
 
-def _fault(error: UnicodeError, path: Path, done: int) -> str:
-    if not isinstance(error, UnicodeDecodeError):
-        return str(error)
-    offset = done - len(error.object) + error.start
-    place = f"offset {offset:,}"
-    if path is not STDIN and path.is_file():  # counting lines only now spares every good file the work
-        line = 1
-        for data in _read_bytes(path, lambda _: None):
-            line += len((data[:offset] + b".").splitlines()) - 1
-            if (offset := offset - len(data)) <= 0:
-                break
-        place = f"line {line:,} ({place})"
-    return f"byte 0x{error.object[error.start]:02x} at {place}"
+def split_lines(blocks: Iterable[str], longest: float = float("inf")) -> Iterator[str]:
+    """Each line, without its end.
 
-
-def _read_bytes(path: Path, advance: Advance) -> Iterator[bytes]:
-    opened: Any = nullcontext(sys.stdin.buffer) if path is STDIN else path.open("rb")
-    with opened as raw, decompressing(raw, name_of(path)) as stream:
-        position = 0
-        while data := stream.read(BLOCK_BYTES):
-            step = raw.tell() - position if raw.seekable() else len(data)
-            position += step
-            advance(step)
-            yield data
-
-
-def split_lines(blocks: Iterable[str]) -> Iterator[str]:
-    """Each line, without its end."""
+    Args:
+        blocks: The text, cut anywhere.
+        longest: A line that runs past this many characters is cut there, and is the last.
+    """
     unfinished: list[str] = []
     for block in blocks:
         *lines, rest = block.split("\n")
@@ -80,5 +91,16 @@ def split_lines(blocks: Iterable[str]) -> Iterator[str]:
             unfinished.clear()
             yield from lines
         unfinished.append(rest)
+        if sum(map(len, unfinished)) > longest:
+            break
     if last := "".join(unfinished):
         yield last
+
+
+def read_blocks(path: Path, encoding: str, advance: object = None) -> Iterator[str]:
+    """The text of a file, which may be compressed."""
+    with path.open("rb") as raw, decompressing(raw, path) as stream:
+        try:
+            yield from decode(read_bytes(stream), encoding)
+        except EncodingError as error:
+            raise ValueError(f"{path} is not {encoding} text: {error}") from None

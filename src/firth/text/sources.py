@@ -3,57 +3,19 @@
 import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Set
-from pathlib import Path
 from typing import Any
 
-from firth.compression import plain_suffix
 from firth.progress import Progress, Report
 from firth.settings import TextSettings
-from firth.text import tables
-from firth.text.decoding import STDIN, read_blocks, split_lines
+from firth.text.decoding import LONGEST_TEXT
+from firth.text.files import FileReader
+from firth.text.folders import list_files
+from firth.text.folders import source_files as source_files
+from firth.text.wrapping import Wrapping, unwrap
 
 Source = str | os.PathLike[str] | Iterable[Any]
 
 _TEXTS_AT_A_TIME = 1 << 18  # characters
-
-
-def source_files(source: Any) -> list[Path]:
-    """The files that `source` names, in the order they are read. An iterable of texts names none."""
-    if isinstance(source, str | os.PathLike):
-        return _files_at(source)
-    if isinstance(source, list | tuple) and source and isinstance(source[0], os.PathLike):
-        return [file for path in source for file in _files_at(path)]
-    return []
-
-
-def _files_at(name: Any) -> list[Path]:
-    if not isinstance(name, str | os.PathLike):
-        raise ValueError(f"a list of paths cannot also hold {type(name).__name__}: {name!r:.60}")
-    if os.fspath(name) == "-":
-        return [STDIN]
-    path = Path(os.path.expanduser(name))  # noqa: PTH111 (unlike Path's, it lets an unknown user pass)
-    if name == "" or not os.path.exists(path):  # noqa: PTH110 (unlike Path's, it takes any string)
-        looks_like_text = isinstance(name, str) and " " in name
-        hint = "; a string is taken as a path, so put a text in a list" if looks_like_text else ""
-        raise FileNotFoundError(2, f"no such file or folder{hint}", f"{os.fspath(name):.200}")
-    if not path.is_dir():
-        return [path]
-    files = list(_walk(path, set()))
-    if not files:
-        raise ValueError(f"the folder {path} holds no file")
-    return files
-
-
-def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
-    """The files under a folder in order of name, without hidden ones and checkpoints."""
-    seen.add(folder.resolve())
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.name == "_SUCCESS" or path.suffix == ".checkpoint":
-            continue
-        if not path.is_dir():
-            yield path
-        elif path.resolve() not in seen:
-            yield from _walk(path, seen)
 
 
 class Reader:
@@ -61,58 +23,54 @@ class Reader:
 
     def __init__(self, source: Source, settings: TextSettings, report: Report) -> None:
         self._settings, self._report = settings, report
-        self._files = source_files(source)
-        if not self._files:
+        files = list_files(source)
+        if not files:
             _refuse_mistakes(source)
             first, source = _peek(plain_rows(source))
             if isinstance(first, os.PathLike):  # such as the result of Path.glob, whose order is arbitrary
-                self._files = source_files(sorted(source))
-        self._done, self._total = 0, _size(self._files)
-        self._plain = bool(self._files) and not any(map(self._is_table, self._files))
+                files = list_files(sorted(source))
+        self._files = FileReader(files, settings)
+        self._plain = bool(files) and settings.column is None
         self.holds_texts = True
+        self._rows: Iterator[Any] = self._files.rows() if files else source  # type: ignore[assignment]
         if not self._plain:
-            first, self._rows = _peek(self._file_rows() if self._files else source)  # type: ignore[arg-type]
+            first, self._rows = _peek(self._rows)
             self.holds_texts = first is None or isinstance(first, str)
 
     def rows(self) -> Iterator[Any]:
         """Each line, table row or item: a text or a token list. A missing value is an empty one."""
-        if self._plain:
-            return self._file_rows()
-        return self._texts() if self.holds_texts else self._token_lists()
+        return self._whole_texts() if self.holds_texts else self._token_lists()
 
     def blocks(self) -> Iterator[str]:
         """All the texts end to end, in blocks that are cut anywhere. A line feed follows each text."""
         if self._plain:
-            for path in self._files:
-                yield from read_blocks(path, self._settings.encoding, self._advance)
-                yield "\n"
-            return
+            return self._files.blocks()
+        if self._settings.unwrap:
+            return unwrap(self._joined_texts("\n\n"), Wrapping())
+        return self._joined_texts("\n")
+
+    def report(self, count: int, unit: str) -> None:
+        total = self._files.total or None
+        self._report(Progress("reading", self._files.done if total else count, total, f"{count:,} {unit}"))
+
+    def _joined_texts(self, separator: str) -> Iterator[str]:
+        def joined() -> str:
+            return separator.join([*texts, ""]).replace("\r\n", "\n").replace("\r", "\n")
+
         texts, size = [], 0
         for text in self._texts():
             texts.append(text)
             size += len(text) + 1
             if size >= _TEXTS_AT_A_TIME:
-                yield "\n".join([*texts, ""]).replace("\r", "\n")
+                yield joined()
                 texts, size = [], 0
-        yield "\n".join([*texts, ""]).replace("\r", "\n")
+        yield joined()
 
-    def report(self, count: int, unit: str) -> None:
-        done = self._done if self._files else count
-        self._report(Progress("reading", done, self._total, f"{count:,} {unit}"))
-
-    def _advance(self, size: int) -> None:
-        self._done += size
-
-    def _is_table(self, path: Path) -> bool:
-        return self._settings.column is not None or plain_suffix(path) in tables.SUFFIXES
-
-    def _file_rows(self) -> Iterator[Any]:
-        advance = self._advance
-        for path in self._files:
-            if self._is_table(path):
-                yield from tables.read_column(path, self._settings.column, self._settings.encoding, advance)
-            else:
-                yield from split_lines(read_blocks(path, self._settings.encoding, advance))
+    def _whole_texts(self) -> Iterator[str]:
+        for number, text in enumerate(self._texts(), 1):
+            if len(text) > LONGEST_TEXT:
+                raise ValueError(f"text {number:,} has over {LONGEST_TEXT:,} characters; split it into lines")
+            yield text
 
     def _texts(self) -> Iterator[str]:
         for row in self._rows:
@@ -169,12 +127,6 @@ def _peek(rows: Iterable[Any]) -> tuple[Any, Iterator[Any]]:
             return row, itertools.chain(itertools.repeat(None, missing), [row], rows)
         missing += 1
     return None, itertools.repeat(None, missing)
-
-
-def _size(files: list[Path]) -> int | None:
-    if files and all(path is not STDIN and path.is_file() for path in files):
-        return sum(path.stat().st_size for path in files)
-    return None
 
 
 def _refuse_mistakes(source: Any) -> None:

@@ -1,42 +1,90 @@
-"""One column of a JSON Lines, CSV or Parquet file."""
+"""One column of a JSON, JSON Lines, CSV, TSV or Parquet file."""
 
 import csv
 import itertools
-import json
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from firth.compression import plain_suffix
-from firth.text.decoding import Advance, name_of, read_blocks, split_lines
+from firth.text.decoding import split_lines
+from firth.text.json_records import read_records
 
-SUFFIXES = (".csv", ".json", ".jsonl", ".ndjson", ".parquet", ".tsv")
+_JSON = (".json", ".jsonl", ".ndjson")
+_PARQUET = (".parquet", ".pq")
+SUFFIXES = (".csv", ".tsv", *_JSON, *_PARQUET)
+PARQUET_SIGNATURE = b"PAR1\x15"  # the magic number, and the tag that starts a page's header
 
 _SEPARATORS = ",\t;|"
 _HEAD = 1000  # lines that show how a file is laid out
 _TITLE_ROWS = 30
 _LONGEST_FIELD = 2**31 - 1
+_NO_QUOTING = (
+    "If the file has no quoting, and the marks are part of its texts, add --no-quoting (quoting=False)"
+)
 
 
-def read_column(path: Path, column: str | None, encoding: str, advance: Advance) -> Iterator[Any]:
-    """Each row's text or list of tokens. A missing value is None."""
-    name, suffix = name_of(path), plain_suffix(path)
-    if suffix == ".parquet":
-        values = _parquet(path, column, advance)
+def is_parquet(name: str, head: bytes) -> bool:
+    """Whether a file of this name, which starts with the bytes `head`, is Parquet."""
+    return head.startswith(PARQUET_SIGNATURE) or plain_suffix(name) in _PARQUET
+
+
+def read_parquet(name: str, stream: BinaryIO, column: str | None) -> Iterator[Any]:
+    """Each row's text or list of tokens. A missing value is None.
+
+    Args:
+        name: What messages call the file.
+        stream: Its bytes.
+        column: The column to read. None is an error that lists the columns.
+    """
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    if not stream.seekable():
+        raise ValueError(
+            f"{name} is Parquet, which cannot be read as a stream; give the path of the plain file"
+        )
+    try:
+        with parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False) as file:
+            if (found := _match(file.schema_arrow.names, column)) is None:
+                raise _no_column(name, column, file.schema_arrow.names)
+            for batch in file.iter_batches(1024, columns=[found], use_threads=False):
+                yield from _cells(name, found, batch.column(0).to_pylist())
+    except (pa.ArrowException, OSError) as error:
+        raise ValueError(f"{name} cannot be read as Parquet: {error}") from None
+
+
+def read_text_table(
+    name: str, blocks: Iterator[str], column: str | None, quoting: bool | None
+) -> Iterator[Any]:
+    """Each row's text or list of tokens, from JSON or CSV. A missing value is None.
+
+    Args:
+        name: The file's name. Without a known suffix, its first characters tell JSON from CSV.
+        blocks: Its text, cut anywhere.
+        column: The column to read. None is an error that lists the columns.
+        quoting: The setting of that name.
+    """
+    start = ""
+    for block in blocks:
+        if len((start := start + block).lstrip()) >= _HEAD:
+            break
+    if not start.strip():
+        return
+    blocks, suffix = itertools.chain([start], blocks), plain_suffix(name)
+    if suffix in _JSON or (suffix not in SUFFIXES and start.lstrip(" \t\n[").startswith("{")):
+        yield from _cells(name, column, _json_column(name, read_records(name, blocks), column))
     else:
-        lines = split_lines(read_blocks(path, encoding, advance))
-        head = list(itertools.islice(lines, _HEAD))
-        if not (start := next(filter(None, map(str.lstrip, head)), "")):
-            return
-        lines = itertools.chain(head, lines)
-        if suffix in (".json", ".jsonl", ".ndjson") or (suffix not in SUFFIXES and start[0] == "{"):
-            values = _json_lines(name, lines, column)
-        else:
-            values = _csv(name, head, lines, column)
+        yield from _csv_column(name, split_lines(blocks), column, quoting)
+
+
+def _cells(name: str, column: str | None, values: Iterable[Any]) -> Iterator[Any]:
     for value in values:
-        if isinstance(value, dict):
+        if value is None or isinstance(value, str | list | bytes):
+            yield value
+        elif isinstance(value, dict):
             raise ValueError(f"{name}: the column {column!r} holds records, not texts or lists of tokens")
-        yield value if value is None or isinstance(value, str | list | bytes) else str(value)
+        else:
+            yield str(value) if value == value else None  # NaN is how pandas marks a missing text
 
 
 def _match(names: Iterable[str], column: str | None) -> str | None:
@@ -55,66 +103,62 @@ def _no_column(name: str, column: str | None, names: Iterable[str]) -> ValueErro
     )
 
 
-def _parquet(path: Path, column: str | None, advance: Advance) -> Iterator[Any]:
-    import pyarrow as pa
-    from pyarrow import parquet
-
-    try:
-        with parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
-            if (found := _match(file.schema_arrow.names, column)) is None:
-                raise _no_column(str(path), column, file.schema_arrow.names)
-            size = path.stat().st_size
-            for batch in file.iter_batches(1024, columns=[found], use_threads=False):
-                advance(size * len(batch) // file.metadata.num_rows)
-                yield from batch.column(0).to_pylist()
-    except (pa.ArrowException, OSError) as error:
-        raise ValueError(f"{path} cannot be read as Parquet: {error}") from None
-
-
-def _json_lines(name: str, lines: Iterable[str], column: str | None) -> Iterator[Any]:
+def _json_column(name: str, records: Iterable[dict[str, Any]], column: str | None) -> Iterator[Any]:
     names: dict[str, None] = {}
     found = False
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        try:
-            row = json.loads(line)
-        except (ValueError, RecursionError):
-            row = None
-        if not isinstance(row, dict):
-            raise ValueError(f"{name}, line {number:,}: JSON Lines needs one whole JSON object on each line")
-        key = _match(row, column)
+    for number, record in enumerate(records, 1):
+        key = _match(record, column)
         found = found or key is not None
         if not found:
-            names |= dict.fromkeys(row)
+            names |= dict.fromkeys(record)
             if column is None or number >= _HEAD:
                 break
-        yield row.get(key)
+        yield None if key is None else record[key]
     if not found:
         raise _no_column(name, column, names)
 
 
-def _csv(name: str, head: list[str], lines: Iterable[str], column: str | None) -> Iterator[str]:
+def _csv_column(name: str, lines: Iterator[str], column: str | None, quoting: bool | None) -> Iterator[str]:
     csv.field_size_limit(_LONGEST_FIELD)
+    head = list(itertools.islice(lines, _HEAD))
     titles, separator, header = _find_header(name, head, column)
     place = header.index(_match(header, column) or "")
-    body = (line + "\n" for line in itertools.islice(lines, titles + 1, None))
+    body = head[titles + 1 :]
     # Tab-separated files often have no quoting, and their quotation marks are then part of the text.
-    quoted = separator != "\t" or _is_quoted(head[titles + 1 :])
-    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    delimiter = separator if len(header) > 1 else "\x1f"  # a lone column holds its whole line
-    rows = csv.reader(body, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True)
+    is_unsure = quoting is None and (separator == "\t" or (len(header) == 1 and plain_suffix(name) == ".tsv"))
+    is_quoted = _is_quoted(body) if is_unsure else quoting is not False
+    rows = csv.reader(
+        (line + "\n" for line in itertools.chain(body, lines)),
+        delimiter=separator if len(header) > 1 else "\x1f",  # a lone column holds its whole line
+        quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
+        strict=True,
+        skipinitialspace=True,
+    )
+    done = 0  # lines before the current row
     try:
         for row in rows:
+            if is_unsure and rows.line_num > done + 1 and _could_be_rows(row, len(header)):
+                raise ValueError(
+                    f"{name}, lines {titles + done + 2:,} to {titles + rows.line_num + 1:,}: quotation marks "
+                    f"make these one row, but each could be its own. {_NO_QUOTING}; or else --quoting"
+                )
             if any(map(str.strip, row[len(header) :])):
                 raise csv.Error(f"{len(row)} fields under a header of {len(header)}")
             if row or len(header) == 1:
                 yield row[place] if place < len(row) else ""
+            done = rows.line_num
     except csv.Error as error:
+        advice = _NO_QUOTING if is_quoted else "If the file has such quoting, add --quoting (quoting=True)"
         raise ValueError(
-            f"{name}, line {titles + 1 + rows.line_num:,}: {error}. A text that holds {separator!r} "
-            "or a quotation mark must be in quotation marks, with its own marks doubled"
+            f"{name}, line {titles + done + 2:,}: {error}. A text that holds {separator!r} or a quotation "
+            f"mark must be in quotation marks, with its own marks doubled. {advice}"
         ) from None
+
+
+def _could_be_rows(row: list[str], columns: int) -> bool:
+    """Whether each line of a tab-separated row has the fields of a whole row."""
+    lines = "\t".join(row).split("\n")
+    return all(line.count("\t") >= columns - 1 for line in lines if line)
 
 
 def _find_header(name: str, head: list[str], column: str | None) -> tuple[int, str, list[str]]:
