@@ -1,6 +1,7 @@
 """How the driver takes Ray's errors. No Ray is started."""
 
 import errno
+from unittest.mock import Mock
 
 import pytest
 
@@ -16,8 +17,8 @@ def in_a_call(cause):
 @pytest.fixture
 def team(monkeypatch):
     team = Team.__new__(Team)
-    team.workers = [None]
-    monkeypatch.setattr(Team, "roll_call", lambda _: [True])
+    team.workers = [Mock()]
+    monkeypatch.setattr("ray.wait", lambda calls, **_: (calls, []))
     return team
 
 
@@ -54,6 +55,12 @@ def failing_once(error, monkeypatch):
 def test_a_lack_of_memory_or_disk_is_not_tried_again(team, monkeypatch, wrap, error, kind, message):
     with pytest.raises(kind, match=message):
         team.surviving(failing_once(wrap(error), monkeypatch))
+
+
+def test_a_lack_of_memory_as_workers_start_is_named(team, monkeypatch):
+    failing_once(exceptions.OutOfMemoryError("The node is low on memory."), monkeypatch)
+    with pytest.raises(MemoryError, match="low on memory"):
+        team.roll_call()
 
 
 @pytest.mark.parametrize("cause", [MemoryError("Unable to allocate"), OSError(errno.ENOSPC, "No space left")])

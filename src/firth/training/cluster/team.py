@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 import ray
 from ray.exceptions import (
-    ActorDiedError,
     ObjectStoreFullError,
     OutOfDiskError,
     OutOfMemoryError,
@@ -53,7 +52,7 @@ class Team:
             )
         try:
             return ray.get(answers)
-        except ActorDiedError as error:
+        except RayError as error:
             _raise_if_out_of_room(error)
             raise ConnectionError(f"a worker cannot start, or keeps dying: {_last_line(error)}") from None
 
