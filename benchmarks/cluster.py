@@ -20,7 +20,7 @@ import numpy as np
 import firth
 from benchmarks.cluster_isolation import isolate
 from benchmarks.harness import print_table, race, yardstick
-from firth.training.cluster import team
+from firth.training.cluster import pool
 from firth.training.cluster.connection import connected
 from firth.training.cluster.worker import Worker
 
@@ -34,8 +34,8 @@ def metered(folder: Path) -> type:
             self.sent = sum(part.nbytes for part in parts)
             return [loss, *parts]
 
-        def adopt(self, *merged):
-            super().adopt(*merged)
+        def apply_changes(self, *merged):
+            super().apply_changes(*merged)
             with (folder / str(os.getpid())).open("a") as log:
                 print(self.sent, sum(part.nbytes for part in merged), file=log)
 
@@ -44,7 +44,7 @@ def metered(folder: Path) -> type:
 
 def quality_row(arguments: argparse.Namespace, workers: int) -> dict:
     settings, killed, traffic = json.loads(arguments.settings), [], np.zeros((1, 2))
-    with tempfile.TemporaryDirectory() as name, patch.object(team, "Worker", metered(folder := Path(name))):
+    with tempfile.TemporaryDirectory() as name, patch.object(pool, "Worker", metered(folder := Path(name))):
 
         def kill_one(now):
             if arguments.kill and not killed and now.stage == "training" and now.done > 0.45 * now.total:

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from firth.backends import Tables
-from firth.training.cluster.merging import adopt, changes, common_directions, merge
+from firth.training.cluster.merging import apply_changes, changes, common_directions, merge
 
 AXES = np.eye(8, dtype=np.float32)
 COMMON = AXES[:2]  # of input rows, and of output rows
@@ -17,7 +17,7 @@ def merged(*moves, row=0):
         own = agreed.copy()
         own[row] = move
         parts.append(changes(own, agreed, np.arange(2), 8))
-    adopt(own, agreed, *merge(parts, COMMON, first_output=1))
+    apply_changes(own, agreed, *merge(parts, COMMON, first_output=1))
     assert np.array_equal(own, agreed, equal_nan=True) and not agreed[1 - row].any()
     return agreed[row]
 
@@ -53,7 +53,7 @@ def test_only_changed_rows_are_sent_in_a_byte_for_each_number(seed, dim, exponen
     own[moved, :dim] = random.normal(size=(moved.sum(), dim)) * 10.0**exponent
     sent = changes(own, agreed, np.arange(20), dim)
     assert sent.rows.tolist() == np.flatnonzero(moved).tolist() and sent.nbytes == moved.sum() * (dim + 8)
-    adopt(own.copy(), agreed, *sent)
+    apply_changes(own.copy(), agreed, *sent)
     assert (abs(agreed - own).max(1) <= abs(own).max(1) / 250).all()
 
 

@@ -32,14 +32,14 @@ def test_workers_with_topics_of_their_own_agree_on_a_model_of_all(tmp_path, make
         _, *parts = zip(*(worker.train(round) for worker in workers))
         merged = [worker.merge(*part) for worker, part in zip(workers, parts)]
         for worker in workers:
-            worker.adopt(*merged)
+            worker.apply_changes(*merged)
 
-    tables.rows[:] = workers[0].agreed_rows()
-    assert all(np.array_equal(worker.agreed_rows(), tables.rows) for worker in workers)
+    tables.rows[:] = workers[0].synced_rows()
+    assert all(np.array_equal(worker.synced_rows(), tables.rows) for worker in workers)
     assert purity(learner.vectors(), words[1:]) > 0.95
     assert np.array_equal(tables.words[0], frozen)
 
 
 def test_a_replacement_says_that_it_has_no_tables():
     with pytest.raises(RestartedError):
-        Worker().agreed_rows()
+        Worker().synced_rows()

@@ -37,15 +37,15 @@ def read_on_cluster(
         workers = workers or _LOCAL_WORKERS
         settings = settings.changed(threads=settings.threads or max(machine.cpus() // workers, 1))
     with connected(address, local_cpus=(workers or 1) * settings.thread_count):
-        from firth.training.cluster.corpus import spread_corpus
-        from firth.training.cluster.team import Team
+        from firth.training.cluster.corpus import read_shards
+        from firth.training.cluster.pool import WorkerPool
 
-        team = Team(workers, settings)
+        pool = WorkerPool(workers, settings)
         try:
-            team.roll_call()
-            yield spread_corpus(team, names, settings, tokenizer, known, report)
+            pool.wait_until_running()
+            yield read_shards(pool, names, settings, tokenizer, known, report)
         finally:
-            team.shrink(0)
+            pool.shrink(0)
 
 
 def open_cluster_backend(job: Job, corpus: Corpus) -> Backend:
@@ -57,7 +57,7 @@ def open_cluster_backend(job: Job, corpus: Corpus) -> Backend:
 def _refuse_unsupported(settings: Settings, tokenizer: Tokenizer | None) -> None:
     if settings.deterministic:
         raise ValueError("a cluster cannot be deterministic: its result depends on the number of workers")
-    if settings.objective == "softmax":
+    if settings.kind.full_softmax:
         raise ValueError("a cluster cannot train the objective 'softmax', whose every step changes every row")
     if settings.phrases and tokenizer is None:
         raise ValueError(

@@ -15,15 +15,15 @@ from firth.progress import Progress, Report
 from firth.settings import Settings
 from firth.text import Corpus, Key, Tokenizer, choose_words
 from firth.text.stream import IdStream
-from firth.training.cluster.team import Team, as_finished, gather
+from firth.training.cluster.pool import WorkerPool, as_finished, gather
 from firth.training.cluster.worker import Assignment, Summary
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SpreadCorpus(Corpus):
-    """It has the length of all the workers' ids together, but none to read."""
+class ShardedCorpus(Corpus):
+    """The driver's view of the corpus. Its length counts all the workers' ids, but it holds none."""
 
-    team: Team
+    pool: WorkerPool
     assignments: list[Assignment]
     summaries: list[Summary]
 
@@ -41,32 +41,32 @@ class SpreadCorpus(Corpus):
 
     def read_again(self) -> None:
         """Have replaced workers read their shards."""
-        summaries = _select(self.team, self.assignments, self.words)
+        summaries = _select(self.pool, self.assignments, self.words)
         for assignment, now, before in zip(self.assignments, summaries, self.summaries):
             if now != before:
                 raise ValueError(f"a shard changed during training: {assignment.share[0]}, or one after it")
 
 
-def spread_corpus(
-    team: Team,
+def read_shards(
+    pool: WorkerPool,
     names: list[str],
     settings: Settings,
     tokenizer: Tokenizer | None,
     known: Sequence[Key],
     report: Report,
-) -> SpreadCorpus:
+) -> ShardedCorpus:
     """Have each worker read a share of the files, and choose the vocabulary as one machine would."""
-    wanted, settings = len(team.workers), settings.changed(threads=team.threads)
-    (shares,) = team.surviving(lambda: gather([team.workers[0].divide.remote(names, wanted, settings)]))
+    wanted, settings = len(pool.workers), settings.changed(threads=pool.threads)
+    (shares,) = pool.retrying(lambda: gather([pool.workers[0].divide.remote(names, wanted, settings)]))
     if len(shares) < wanted:
         message = (
             f"only {len(shares)} of {wanted} workers have a shard: compressed files and tables stay whole"
         )
         warnings.warn(message, stacklevel=1)
-        team.shrink(len(shares))
+        pool.shrink(len(shares))
     integer_keys = len(known) > 0 and not any(isinstance(word, str) for word in known)
     assignments = [Assignment(share, settings, tokenizer, integer_keys) for share in shares]
-    parts = team.surviving(lambda: _count(team, assignments, report))
+    parts = pool.retrying(lambda: _count(pool, assignments, report))
     tokenizers = [part.tokenizer for part in parts if part.tokens] or [parts[0].tokenizer]
     if len({found.kind for found in tokenizers}) > 1:
         raise ValueError("a corpus holds texts or token lists, but some shards hold one and some the other")
@@ -74,26 +74,26 @@ def spread_corpus(
     for part in parts:  # in order, so that ties go by first appearance
         totals.update(dict(zip(part.words, part.counts.tolist())))
     words = choose_words(list(totals), np.fromiter(totals.values(), np.int64), settings, known)
-    return SpreadCorpus(
+    return ShardedCorpus(
         words,
         np.fromiter(map(totals.__getitem__, words), np.int64),
         tokenizers[0],
         sum(part.tokens for part in parts),
         sum(part.sentences for part in parts),
         IdStream([]),
-        team,
+        pool,
         assignments,
-        team.surviving(lambda: _select(team, assignments, words)),
+        pool.retrying(lambda: _select(pool, assignments, words)),
     )
 
 
-def _count(team: Team, assignments: list[Assignment], report: Report) -> list[Corpus]:
-    calls = [worker.count.remote(assignment) for worker, assignment in zip(team.workers, assignments)]
+def _count(pool: WorkerPool, assignments: list[Assignment], report: Report) -> list[Corpus]:
+    calls = [worker.count.remote(assignment) for worker, assignment in zip(pool.workers, assignments)]
     for done, _ in enumerate(chain([None], as_finished(calls))):
         report(Progress("reading", done, len(calls), f"{done} of {len(calls)} workers"))
     return gather(calls)
 
 
-def _select(team: Team, assignments: list[Assignment], words: list[Key]) -> list[Summary]:
+def _select(pool: WorkerPool, assignments: list[Assignment], words: list[Key]) -> list[Summary]:
     shared: Any = ray.put(words)
-    return gather([worker.select.remote(own, shared) for worker, own in zip(team.workers, assignments)])
+    return gather([worker.select.remote(own, shared) for worker, own in zip(pool.workers, assignments)])

@@ -19,7 +19,7 @@ from firth.text.stream import IdStream
 from firth.training.cluster import merging, rounds, shards
 from firth.training.cluster.merging import Changes
 
-_RUN = 64  # neighbouring rows that one worker merges
+_BLOCK_ROWS = 64  # rows are dealt out to the workers that merge them in blocks of this size
 
 
 class RestartedError(Exception):
@@ -38,7 +38,7 @@ class Assignment:
 
 @dataclass(frozen=True)
 class Summary:
-    """A worker's shards in the agreed vocabulary."""
+    """A worker's shards in the vocabulary that the driver chose."""
 
     entries: int
     fingerprint: str
@@ -85,11 +85,11 @@ class Worker:
     def merge(self, *parts: Changes) -> Changes:
         return self._started().merge(parts)
 
-    def adopt(self, *merged: Changes) -> None:
-        self._started().adopt(merged)
+    def apply_changes(self, *merged: Changes) -> None:
+        self._started().apply_changes(merged)
 
-    def agreed_rows(self) -> np.ndarray:
-        return self._started().agreed.rows
+    def synced_rows(self) -> np.ndarray:
+        return self._started().synced.rows
 
     def _started(self) -> "Replica":
         if self._replica is None:
@@ -106,7 +106,7 @@ class Worker:
 
 
 class Replica:
-    """The whole model twice: as all workers last agreed on it, and as this one has trained it since."""
+    """Two copies of the model: `synced`, which is the same on all workers, and `local`, which is trained."""
 
     def __init__(
         self, job: Job, rows: np.ndarray, corpus: Corpus, index: int, workers: int, tokens_in_round: float
@@ -114,13 +114,15 @@ class Replica:
         machine.require_memory(
             2 * rows.nbytes, "a worker's two copies of the tables", "lower dim or max_vocabulary"
         )
-        self.own, self.agreed = (dataclasses.replace(job.tables, rows=aligned(*rows.shape)) for _ in range(2))
-        self.own.rows[:] = self.agreed.rows[:] = rows
-        job = dataclasses.replace(copy.deepcopy(job), tables=self.own)  # Ray's arrays are read-only
+        self.local, self.synced = (
+            dataclasses.replace(job.tables, rows=aligned(*rows.shape)) for _ in range(2)
+        )
+        self.local.rows[:] = self.synced.rows[:] = rows
+        job = dataclasses.replace(copy.deepcopy(job), tables=self.local)  # Ray's arrays are read-only
         self.backend, self._entries, self._index = open_backend(job, corpus), len(corpus), index
         self._threads, self.row_visits = job.settings.thread_count, row_visits(job).astype(np.float32)
         self._periods = rounds.periods(self.row_visits * tokens_in_round)
-        mergers = np.arange(len(rows)) // _RUN % workers
+        mergers = np.arange(len(rows)) // _BLOCK_ROWS % workers
         self._parts = [np.flatnonzero(mergers == worker) for worker in range(workers)]
         self._state: dict[str, np.ndarray] = {}
         self._unit = self.backend.grain if tokens_in_round / workers >= 2 * self.backend.grain else 1
@@ -135,20 +137,17 @@ class Replica:
 
     def changes(self, period: int) -> list[Changes]:
         due = (part[self._periods[part] <= period] for part in self._parts)
-        find = partial(merging.changes, self.own.rows, self.agreed.rows, dim=self.own.dim)
+        find = partial(merging.changes, self.local.rows, self.synced.rows, dim=self.local.dim)
         return list(ordered_map(find, due, self._threads))
 
     def merge(self, parts: tuple[Changes, ...]) -> Changes:
         return merging.merge(
-            parts, merging.common_directions(self.agreed, self.row_visits), self.own.first_output
+            parts, merging.common_directions(self.synced, self.row_visits), self.local.first_output
         )
 
-    def adopt(self, merged: tuple[Changes, ...]) -> None:
-        list(
-            ordered_map(
-                lambda part: merging.adopt(self.own.rows, self.agreed.rows, *part), merged, self._threads
-            )
-        )
+    def apply_changes(self, merged: tuple[Changes, ...]) -> None:
+        apply = partial(merging.apply_changes, self.local.rows, self.synced.rows)
+        list(ordered_map(lambda part: apply(*part), merged, self._threads))
         self.backend.restore(self._state)
 
     def _position(self, share: float) -> int:

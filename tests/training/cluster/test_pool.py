@@ -7,7 +7,7 @@ import pytest
 
 exceptions = pytest.importorskip("ray.exceptions")
 
-from firth.training.cluster.team import Team, gather, most_threads  # noqa: E402
+from firth.training.cluster.pool import WorkerPool, gather, most_threads  # noqa: E402
 
 
 def in_a_call(cause):
@@ -15,11 +15,11 @@ def in_a_call(cause):
 
 
 @pytest.fixture
-def team(monkeypatch):
-    team = Team.__new__(Team)
-    team.workers = [Mock()]
+def pool(monkeypatch):
+    pool = WorkerPool.__new__(WorkerPool)
+    pool.workers = [Mock()]
     monkeypatch.setattr("ray.wait", lambda calls, **_: (calls, []))
-    return team
+    return pool
 
 
 def failing_once(error, monkeypatch):
@@ -52,28 +52,28 @@ def failing_once(error, monkeypatch):
         ),
     ],
 )
-def test_a_lack_of_memory_or_disk_is_not_tried_again(team, monkeypatch, wrap, error, kind, message):
+def test_a_lack_of_memory_or_disk_is_not_tried_again(pool, monkeypatch, wrap, error, kind, message):
     with pytest.raises(kind, match=message):
-        team.surviving(failing_once(wrap(error), monkeypatch))
+        pool.retrying(failing_once(wrap(error), monkeypatch))
 
 
-def test_a_lack_of_memory_as_workers_start_is_named(team, monkeypatch):
+def test_a_lack_of_memory_as_workers_start_is_named(pool, monkeypatch):
     failing_once(exceptions.OutOfMemoryError("The node is low on memory."), monkeypatch)
     with pytest.raises(MemoryError, match="low on memory"):
-        team.roll_call()
+        pool.wait_until_running()
 
 
 @pytest.mark.parametrize("cause", [MemoryError("Unable to allocate"), OSError(errno.ENOSPC, "No space left")])
-def test_a_worker_s_own_error_is_raised_as_it_is(team, monkeypatch, cause):
+def test_a_worker_s_own_error_is_raised_as_it_is(pool, monkeypatch, cause):
     with pytest.raises(type(cause)) as caught:
-        team.surviving(failing_once(in_a_call(cause), monkeypatch))
+        pool.retrying(failing_once(in_a_call(cause), monkeypatch))
     assert caught.value is cause
 
 
 @pytest.mark.parametrize("error", [exceptions.ActorDiedError(), in_a_call(exceptions.WorkerCrashedError())])
-def test_a_lost_worker_is_waited_for(team, monkeypatch, error):
+def test_a_lost_worker_is_waited_for(pool, monkeypatch, error):
     with pytest.warns(UserWarning, match="a worker was lost"):
-        assert team.surviving(failing_once(error, monkeypatch)) == ["done"]
+        assert pool.retrying(failing_once(error, monkeypatch)) == ["done"]
 
 
 @pytest.mark.parametrize(

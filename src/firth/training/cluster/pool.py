@@ -23,7 +23,7 @@ _SECONDS_TO_START = 600  # enough for an autoscaler to replace a machine
 _RESTARTS = 10  # of one worker
 
 
-class Team:
+class WorkerPool:
     def __init__(self, workers: int | None, settings: Settings) -> None:
         """By default there is a worker for each machine or each GPU, and they share out the CPUs."""
         gpus = int(settings.device != "cpu")
@@ -31,7 +31,7 @@ class Team:
         nodes = [node for node in nodes if node.get("CPU", 0) >= 1 and node.get("GPU", 0) >= gpus]
         workers = workers or max(sum(int(node["GPU"]) if gpus else 1 for node in nodes), 1)
         self.threads = settings.threads or most_threads(nodes, workers, gpus)
-        if (room := _room(nodes, self.threads, gpus)) < workers:
+        if (room := _capacity(nodes, self.threads, gpus)) < workers:
             raise ValueError(
                 f"the cluster has room for {room} workers with {self.threads} CPUs{' and a GPU' * gpus} "
                 f"each, not {workers}; lower workers (--workers) or threads (--threads), or add machines"
@@ -41,7 +41,7 @@ class Team:
         )(Worker)
         self.workers: list[Any] = [actor.remote() for _ in range(workers)]
 
-    def roll_call(self) -> list[bool]:
+    def wait_until_running(self) -> list[bool]:
         """Wait until every worker runs, and say which have tables."""
         answers = [worker.has_tables.options(max_task_retries=-1).remote() for worker in self.workers]
         ready, _ = ray.wait(answers, num_returns=len(answers), timeout=_SECONDS_TO_START)
@@ -53,28 +53,28 @@ class Team:
         try:
             return ray.get(answers)
         except RayError as error:
-            _raise_if_out_of_room(error)
+            _raise_if_out_of_space(error)
             raise ConnectionError(f"a worker cannot start, or keeps dying: {_last_line(error)}") from None
 
-    def surviving(
-        self, work: Callable[[], Result], mend: Callable[[list[bool]], None] | None = None
+    def retrying(
+        self, work: Callable[[], Result], recover: Callable[[list[bool]], None] | None = None
     ) -> Result:
-        """`work`, begun again whenever Ray has replaced a worker. Before that, `mend` gets the roll call."""
+        """`work`, run again whenever Ray has replaced a worker. First, `recover` learns which have tables."""
         for attempt in range(_RESTARTS * len(self.workers) + 1):
             try:
                 if attempt:
-                    survivors = self.roll_call()
-                    if mend:
-                        mend(survivors)
+                    survivors = self.wait_until_running()
+                    if recover:
+                        recover(survivors)
                 return work()
             except (RayError, RestartedError) as error:
-                _raise_if_out_of_room(error)
+                _raise_if_out_of_space(error)
                 last = error
                 warnings.warn("a worker was lost; waiting for Ray to replace it", stacklevel=1)
         raise ConnectionError(f"workers keep getting lost, perhaps for lack of memory: {_last_line(last)}")
 
     def shrink(self, workers: int) -> None:
-        """Stop all but so many."""
+        """Stop all but the first `workers`."""
         while len(self.workers) > workers:
             ray.kill(self.workers.pop())
 
@@ -82,10 +82,11 @@ class Team:
 def most_threads(nodes: list[dict[str, float]], workers: int, gpus: int) -> int:
     """The most CPUs that each of so many workers can have on these machines."""
     largest = int(max((node["CPU"] for node in nodes), default=1))
-    return next((threads for threads in range(largest, 1, -1) if _room(nodes, threads, gpus) >= workers), 1)
+    fitting = (threads for threads in range(1, largest + 1) if _capacity(nodes, threads, gpus) >= workers)
+    return max(fitting, default=1)
 
 
-def _room(nodes: list[dict[str, float]], threads: int, gpus: int) -> int:
+def _capacity(nodes: list[dict[str, float]], threads: int, gpus: int) -> int:
     return int(sum(min(node["CPU"] // threads, node["GPU"] if gpus else node["CPU"]) for node in nodes))
 
 
@@ -104,8 +105,8 @@ def as_finished(calls: list[Any]) -> Iterator[Any]:
         yield from gather(ready)
 
 
-def _raise_if_out_of_room(error: Exception) -> None:
-    """A replacement would run out of memory or disk too, so that is for the user to mend."""
+def _raise_if_out_of_space(error: Exception) -> None:
+    """A replacement would run out of memory or disk too, so trying again is no use."""
     said = str(error).strip().partition("\n")[0][:400]
     if isinstance(error, OutOfDiskError):
         raise OSError(errno.ENOSPC, f"a machine of the cluster is out of disk space: {said}") from error
