@@ -208,13 +208,17 @@ def require_vectors(*given: object) -> None:
 
 
 def is_batch(query: object) -> bool:
-    return not isinstance(query, (str, bytes)) and isinstance(query, Iterable)
+    """Whether `query` holds several terms. A string does not, nor does an array without an axis."""
+    iterable = hasattr(query, "__iter__") and not isinstance(query, (str, bytes))
+    return iterable and getattr(query, "ndim", 1) > 0
 
 
 def as_list(words: Any) -> list[Any]:
     """A batch as a list, and a bare word as a list of one."""
-    if isinstance(words, np.ndarray):
-        return np.atleast_1d(words).tolist()
+    if hasattr(words, "tolist"):  # the arrays of NumPy, pandas, Arrow and PyTorch
+        if "bool" in str(getattr(words, "dtype", "")):
+            raise ValueError("give the words themselves, not a mask of True and False")
+        words = words.tolist()
     return list(words) if is_batch(words) else [words]
 
 
