@@ -86,15 +86,14 @@ def _descend(start: np.ndarray, edges: _Edges) -> np.ndarray:
 
 
 def regions(points: np.ndarray, count: int) -> np.ndarray:
-    """Each point's region, by k-means from points far apart. Importing SciPy's takes longer than a map."""
-    places = points[:, 0] + 1j * points[:, 1]
-    centres = places[:1]
+    """Each point's region, by k-means from points far apart."""
+    from scipy.cluster.vq import kmeans, vq
+
+    centres = points[:1]
     for _ in range(count - 1):
-        centres = np.append(centres, places[abs(places - centres[:, None]).min(axis=0).argmax()])
-    for _ in range(10):
-        nearest = abs(places - centres[:, None]).argmin(axis=0)
-        centres = np.array([places[nearest == region].mean() for region in np.unique(nearest)])
-    return abs(places - centres[:, None]).argmin(axis=0)
+        _, distances = vq(points, centres)
+        centres = np.vstack([centres, points[distances.argmax()]])
+    return vq(points, kmeans(points, centres)[0])[0]
 
 
 def _affinities(directions: np.ndarray) -> _Edges:
