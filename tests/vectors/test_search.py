@@ -29,20 +29,17 @@ def plain_cosines(matrix, queries):
 def test_blocks_of_any_size_give_the_exact_ranking(rows, count, k, cells, half, subset):
     matrix = normal(rows, 5).astype(np.float16 if half else np.float32)
     queries, among = normal(count, 5, seed=1), np.arange(0, rows, 2 if subset else 1)
-    exclude = np.random.default_rng(2).integers(-1, rows, (count, 2))
     with patch.object(search, "_CELLS", cells):
-        found, scores = search.nearest(matrix, queries, k, among=among if subset else None, exclude=exclude)
-    for truth, barred, line, values in zip(
-        plain_cosines(matrix, queries), exclude, found, scores, strict=True
-    ):
-        expected = [row for row in among[np.argsort(-truth[among])] if row not in barred][:k]
-        assert line[line >= 0].tolist() == expected
-        np.testing.assert_allclose(values[line >= 0], truth[expected], atol=1e-6)
+        found, scores = search.nearest(matrix, queries, k, among=among if subset else None)
+    for truth, line, values in zip(plain_cosines(matrix, queries), found, scores, strict=True):
+        expected = among[np.argsort(-truth[among])][:k]
+        np.testing.assert_array_equal(line, expected)
+        np.testing.assert_allclose(values, truth[expected], atol=1e-6)
 
 
-@given(st.integers(0, 1000), st.integers(1, 9), st.integers(9, 60))
-def test_ties_go_to_the_earlier_column(seed, k, width):
-    table = np.random.default_rng(seed).integers(-2, 3, (5, 120)).astype(np.float32)
+@given(st.integers(0, 1000), st.integers(1, 9), st.integers(9, 60), st.sampled_from([1, 5]))
+def test_ties_go_to_the_earlier_column(seed, k, width, height):
+    table = np.random.default_rng(seed).integers(-2, 3, (height, 120)).astype(np.float32)
     with patch.object(ranking, "_SAMPLE", 4):
         columns, _ = ranking.best((table[:, part] for part in search.spans(120, width)), k)
     np.testing.assert_array_equal(columns, np.argsort(-table, kind="stable")[:, :k])

@@ -40,7 +40,7 @@ def align(source: Vectors, target: Vectors, top: int | None = ANCHORS) -> Vector
         raise ValueError(f"{source.dim} dimensions do not fit in {target.dim}; align the other way round")
     rotation = _rotation(source, target, _shared(source, target, top))
     ngrams = source.ngrams and replace(source.ngrams, matrix=source.ngrams.matrix @ rotation)
-    turned = replace(source.to_embeddings(), matrix=source.stored @ rotation, ngrams=ngrams)
+    turned = replace(source.to_embeddings(), matrix=source.storage[:] @ rotation, ngrams=ngrams)
     return Vectors.from_embeddings(turned, source.source)
 
 
@@ -91,4 +91,4 @@ def _shared(first: Vectors, second: Vectors, top: int | None) -> np.ndarray:
 
 
 def _rotation(source: Vectors, target: Vectors, rows: np.ndarray) -> np.ndarray:
-    return procrustes(search.unit(source.stored[rows[:, 0]]), search.unit(target.stored[rows[:, 1]]))
+    return procrustes(search.unit(source.storage[rows[:, 0]]), search.unit(target.storage[rows[:, 1]]))

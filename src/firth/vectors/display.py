@@ -23,7 +23,7 @@ def facts(vectors: Table) -> dict[str, str]:
         found["tokens"] = f"{int(vectors.counts.sum()):,}"
     if vectors.ngrams:
         found["n-grams"] = f"{len(vectors.ngrams.ids):,}"
-    return found | {f"as {vectors.stored.dtype}": machine.show_size(vectors.stored.nbytes)}
+    return found | {f"as {vectors.storage.dtype}": machine.show_size(vectors.storage.nbytes)}
 
 
 def settings_in_use(settings: Settings) -> dict[str, str]:
@@ -83,7 +83,7 @@ def _table(rows: Sequence[Sequence[Any]]) -> Markup:
 
 
 def _first_rows(vectors: Table) -> Markup:
-    values = np.nan_to_num(vectors.stored[:_ROWS, :_COLUMNS].astype(np.float64))
+    values = np.nan_to_num(vectors.storage[:_ROWS][:, :_COLUMNS].astype(np.float64))
     values /= np.abs(values).max(initial=0) or 1
     counts = [""] * _ROWS if vectors.counts is None else [f"{n:,}" for n in vectors.counts[:_ROWS].tolist()]
     rows = zip(vectors.words[:_ROWS], counts, values.tolist())

@@ -105,7 +105,7 @@ def fold_case(words: Sequence[Key]) -> tuple[dict[str, int], np.ndarray]:
 def _score_pairs(vectors: Table, pairs: PairSet, rows: np.ndarray, unseen: bool) -> Score:
     known = rows >= 0
     sides = np.zeros((*rows.shape, vectors.dim), np.float32)
-    sides[known] = vectors.stored[rows[known]]
+    sides[known] = vectors.storage[rows[known]]
     if unseen:
         sides[~known] = vectors.compose([pairs.pairs[i][side] for i, side in np.argwhere(~known)])
         known |= sides.any(axis=2)
@@ -121,7 +121,7 @@ def _score_analogies(
     vectors: Table, analogies: AnalogySet, rows: np.ndarray, groups: np.ndarray, method: search.Method
 ) -> Score:
     covered, right = rows.min(axis=1) >= 0, np.zeros(len(rows), bool)
-    answers = scores.answer_analogies(vectors.stored[: len(groups)], rows[covered, :3], method, groups)
+    answers = scores.answer_analogies(vectors.storage, rows[covered, :3], method, groups)
     right[covered] = answers == groups[rows[covered, 3]]
 
     def tally(name: str, chosen: Sequence[int]) -> Score:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,9 +11,9 @@ import numpy as np
 from firth.formats import read
 from firth.vectors import search
 from firth.vectors.checks import require_choice, require_count, require_limit
-from firth.vectors.ranking import Ranking, best_of_one
+from firth.vectors.ranking import Ranking
 from firth.vectors.table import POLICIES, Missing, Table, as_list
-from firth.vectors.terms import aligned, direction_of, directions_of, is_many, resolve, vector_of
+from firth.vectors.terms import aligned, is_many, resolve, vector_of
 from firth.vectors.texts import Empty, Split, Weights, embed
 
 if TYPE_CHECKING:
@@ -28,11 +28,12 @@ if TYPE_CHECKING:
 class Vectors(Table):
     """Read-only word vectors.
 
-    In every query a bare string or integer is one word, a list is a batch, and only an array is a vector.
+    In every query a bare string or integer is one word, a list or an array of words is a batch, and only
+    an array of floats is a vector.
     """
 
     def similarity(self, first: Query, second: Query) -> Any:
-        """The cosine of two words or vectors. Batches pair up in order, and give an array."""
+        """The cosine of `first` and `second`, words or vectors. Batches pair up, and give an array."""
         if not (is_many(first) or is_many(second)):
             return search.cosine(vector_of(self, first), vector_of(self, second))
         (left, _), (right, _) = aligned(self, first, second)
@@ -52,42 +53,39 @@ class Vectors(Table):
         top: int | None = None,
         among: Iterable[Key] | None = None,
         missing: Missing = "error",
-    ) -> Any:
-        """The `k` nearest other words, as `[(word, cosine), ...]`. A batch gives a list of these.
+    ) -> Neighbours | list[Neighbours]:
+        """The nearest other words, as `[(word, cosine), ...]`. A batch gives a list of these.
 
         Args:
+            query: A word, a vector, or a batch of them.
+            k: How many words to give.
             positive: Words or vectors whose directions are added, to each query if there is one.
             negative: Words or vectors whose directions are taken away.
             top: Search only this many words, from the most frequent.
             among: Search only these words.
             missing: Unless "error", unknown words are ignored, and an unknown query gets an empty list.
         """
-        matrix, candidates = self._scope(k, top, among, missing)
-        added, taken = directions_of(self, positive, missing), directions_of(self, negative, missing)
-        if query is None and not added + taken:
+        candidates = self._candidates(k, top, among, missing)
+        added, taken = _as_terms(positive), _as_terms(negative)
+        shared: list[int] = []
+        if added or taken:
+            terms, rows = resolve(self, added + taken, missing)
+            offset = np.array([1] * len(added) + [-1] * len(taken), np.float32) @ search.unit(terms)
+            shared = rows.tolist()
+        elif query is None:
             raise ValueError("give a word, a vector or a list of them, or a sum as positive= and negative=")
-        parts, barred = [one for one, _ in added] + [-one for one, _ in taken], [r for _, r in added + taken]
-        if is_many(query):
-            vectors, rows = resolve(self, query, missing)
-            targets = sum(parts, search.unit(vectors))
-            directed: Any = targets.any(axis=1) & vectors.any(axis=1)
-            if missing == "error" and not directed.all():
-                raise self._undirected([rows[directed.argmin()], *barred])
-            exclude = np.column_stack([rows, np.tile(np.array(barred, np.int64), (len(rows), 1))])
-            found = search.nearest(matrix, targets, k, norms=self.norms, among=candidates, exclude=exclude)
-            return [near if ok else [] for near, ok in zip(self._named(found), directed.tolist())]
-
-        if query is not None:
-            own, row = direction_of(self, query, missing)
-            parts, barred = [own, *parts], [row, *barred]
-        target = parts[0] if len(parts) == 1 else search.unit(sum(parts[1:], parts[0]))
-        if np.count_nonzero(target) and (query is None or np.count_nonzero(own)):
-            return self._best(
-                search.scan(matrix, [target], self.divisors, candidates)[0], k, barred, candidates
-            )
-        if missing == "error":
-            raise self._undirected(barred)
-        return []
+        targets, rows = (offset[None], np.array([-1])) if query is None else resolve(self, query, missing)
+        if shared and query is not None:
+            targets = (search.unit(targets) + offset) * targets.any(axis=1, keepdims=True)
+        nonzero = targets.any(axis=1).tolist()
+        if missing == "error" and not all(nonzero):
+            row = rows[nonzero.index(False)]
+            name = repr(self.words[row]) if row >= 0 and not shared else "the query"
+            raise ValueError(f"the vector of {name} is zero, so nothing is near it")
+        ranking = self.storage.nearest(targets, k + 1 + len(shared), top, candidates)
+        found = self._neighbours(ranking, k, ({row, *shared} for row in rows.tolist()))
+        found = [near if ok else [] for near, ok in zip(found, nonzero)]
+        return found if is_many(query) else found[0]
 
     def analogy(
         self,
@@ -99,24 +97,27 @@ class Vectors(Table):
         method: search.Method = "add",
         top: int | None = None,
         among: Iterable[Key] | None = None,
-    ) -> Any:
-        """`a` is to `b` as `c` is to what? Gives `[(word, score), ...]`, by 3CosAdd or 3CosMul."""
-        matrix, candidates = self._scope(k, top, among, "error")
-        require_choice("method", method, search.METHODS)
-        if is_many(a) or is_many(b) or is_many(c):
-            vectors, rows = (np.stack(part, axis=1) for part in zip(*aligned(self, a, b, c)))
-            return self._named(
-                search.analogies(matrix, vectors, k, method, norms=self.norms, among=candidates, exclude=rows)
-            )
-        terms, barred = zip(*(direction_of(self, term) for term in (a, b, c)))
-        if method == "mul":
-            cosines = search.scan(matrix, terms, self.divisors, candidates)
-            return self._best(search.cosmul(cosines[1:], cosines[:1]), k, barred, candidates, most=np.inf)
-        target = search.unit(terms[1] + terms[2] - terms[0])
-        return self._best(search.scan(matrix, [target], self.divisors, candidates)[0], k, barred, candidates)
+    ) -> Neighbours | list[Neighbours]:
+        """`a` is to `b` as `c` is to what? Gives `[(word, score), ...]`, or a list of these for batches.
+
+        Args:
+            k: How many answers to give.
+            method: 3CosAdd ("add") or 3CosMul ("mul").
+            top: Search only this many words, from the most frequent.
+            among: Search only these words.
+        """
+        candidates = self._candidates(k, top, among, "error")
+        if batch := any(map(is_many, (a, b, c))):
+            terms, rows = (np.stack(part, axis=1) for part in zip(*aligned(self, a, b, c)))
+        else:
+            terms, rows = (part[None] for part in resolve(self, [a, b, c]))
+        found = self._neighbours(
+            self.storage.analogies(terms, k + 3, method, top, candidates), k, rows.tolist()
+        )
+        return found if batch else found[0]
 
     def odd_one_out(self, words: Iterable[Key], missing: Missing = "error") -> Key:
-        """The word that fits the others least. Unless `missing` is "error", unknown words are ignored."""
+        """Which of `words` fits the others least. Unless `missing` is "error", unknown ones are ignored."""
         words = as_list(words)
         vectors, _, known = self.find(words, missing)
         (places,) = known.nonzero()
@@ -154,47 +155,31 @@ class Vectors(Table):
 
         return vectors_html(self)
 
-    def _scope(
+    def _candidates(
         self, k: int, top: int | None, among: Iterable[Key] | None, missing: Missing
-    ) -> tuple[np.ndarray, np.ndarray | None]:
-        """The table to search and, unless all of them count, its candidate rows in order."""
+    ) -> np.ndarray | None:
+        """Check the limits of a search, and give the rows of `among` in order."""
         require_count("k", k)
         require_limit("top", top)
         require_choice("missing", missing, POLICIES)
-        matrix = self.stored[:top]
         if among is None:
-            return matrix, None
+            return None
         rows = set(map(self.index if missing == "error" else self.lexicon.row, as_list(among)))
-        return matrix, np.array(sorted(row for row in rows if 0 <= row < len(matrix)), np.int64)
+        return np.array(sorted(row for row in rows if 0 <= row < (top or len(self))), np.int64)
 
-    def _best(
-        self,
-        scores: np.ndarray,
-        k: int,
-        barred: Iterable[int],
-        candidates: np.ndarray | None,
-        most: float = 1.0,
-    ) -> Neighbours:
-        """The answer to one query. Rounding may have taken a score just past ±`most`."""
-        words, barred = self.lexicon.words, set(barred)
-        places = best_of_one(scores, int(k) + len(barred))
-        rows = places if candidates is None else candidates[places]
+    def _neighbours(self, ranking: Ranking, k: int, asked: Iterable[Container[int]]) -> list[Neighbours]:
+        """The first `k` words of each ranking, without the rows that its query was made of."""
+        words, (rows, scores) = self.lexicon.words, ranking
         return [
-            (words[row], most if score > most else -most if score < -most else score)
-            for row, score in zip(rows.tolist(), scores[places].tolist())
-            if row not in barred
-        ][:k]
-
-    def _named(self, found: Ranking) -> list[Neighbours]:
-        words, (rows, scores) = self.lexicon.words, found
-        return [
-            [(words[row], score) for row, score in zip(*line) if row >= 0]
-            for line in zip(rows.tolist(), scores.tolist())
+            [(words[row], score) for row, score in zip(found, values) if row not in own][:k]
+            for found, values, own in zip(rows.tolist(), scores.tolist(), asked)
         ]
 
-    def _undirected(self, rows: list[int]) -> ValueError:
-        name = repr(self.words[rows[0]]) if len(rows) == 1 and rows[0] >= 0 else "the query"
-        return ValueError(f"the vector of {name} is zero, so nothing is near it")
+
+def _as_terms(terms: Query) -> list[Any]:
+    if isinstance(terms, np.ndarray) and terms.dtype.kind == "f":
+        return list(np.atleast_2d(terms))
+    return as_list(terms)
 
 
 def load(

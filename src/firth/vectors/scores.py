@@ -1,19 +1,22 @@
-"""The arithmetic of evaluation, on plain arrays."""
+"""The arithmetic of evaluation."""
 
 import math
 
 import numpy as np
 
 from firth.vectors import search
+from firth.vectors.storage import Storage
 
 _Z = 1.959964  # 95% of a normal distribution lies within this many standard deviations
 
 
 def spearman(first: np.ndarray, second: np.ndarray) -> float:
     """Rank correlation. NaN where either side has no two values that differ."""
-    x, y = _centred_ranks(first), _centred_ranks(second)
-    spread = math.sqrt((x @ x) * (y @ y))
-    return float(x @ y) / spread if spread else math.nan
+    from scipy.stats import spearmanr
+
+    if len(set(first)) < 2 or len(set(second)) < 2:
+        return math.nan
+    return float(spearmanr(first, second).statistic)
 
 
 def spearman_interval(rho: float, pairs: int) -> tuple[float, float]:
@@ -37,26 +40,20 @@ def accuracy_interval(right: int, asked: int) -> tuple[float, float]:
 
 
 def answer_analogies(
-    matrix: np.ndarray, questions: np.ndarray, method: search.Method = "add", groups: np.ndarray | None = None
+    storage: Storage, questions: np.ndarray, method: search.Method, groups: np.ndarray
 ) -> np.ndarray:
     """The best row for each of the (Q, 3) rows a, b and c, other than those three; −1 where there is none.
 
-    `groups` maps each row to the first that spells the same word, such as `Paris` to `paris`. A word of the
-    question is then barred in all its spellings, and the answer is its group's row.
+    `groups` maps each row to be searched to the first that spells the same word, such as `Paris` to `paris`.
+    A word of the question is barred in all its spellings, and the answer is its group's row.
     """
-    groups = np.arange(len(matrix)) if groups is None else groups
-    answers, norms = np.full(len(questions), -1), search.row_norms(matrix)
-    k = 1 + 3 * int(np.bincount(groups).max(initial=1) - 1)
+    storage = Storage(storage) if isinstance(storage, np.ndarray) else storage
+    answers = np.full(len(questions), -1)
+    k = 1 + 3 * int(np.bincount(groups).max(initial=1))
     for part in search.spans(len(questions), 4096):
         asked = questions[part]
-        rows, _ = search.analogies(matrix, matrix[asked], k, method, norms=norms, exclude=asked)
-        found = np.where(rows >= 0, groups[rows], -1)
+        rows, _ = storage.analogies(storage[asked], k, method, top=len(groups))
+        found = groups[rows]
         found[(found[:, :, None] == groups[asked][:, None, :]).any(axis=2)] = -1
         answers[part] = found[np.arange(len(found)), (found >= 0).argmax(axis=1)]
     return answers
-
-
-def _centred_ranks(values: np.ndarray) -> np.ndarray:
-    """Equal values share the mean of their ranks."""
-    _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (counts.cumsum() - counts / 2 - len(values) / 2)[inverse]

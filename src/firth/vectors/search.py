@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
-from firth.vectors.checks import require_choice
-from firth.vectors.ranking import Ranking, best, without
+from firth.vectors.ranking import Ranking, best
 
 Method = Literal["add", "mul"]
 METHODS = get_args(Method)
@@ -16,6 +15,7 @@ _CELLS = 1 << 21  # of a block of scores, which then stays in the processor's ca
 _COPIED = 1 << 17  # cells of a block that must be copied, for each query that will read it
 _QUERIES = 1024  # in one product
 _EPSILON = 1e-6  # keeps 3CosMul finite; Gensim's value
+_TINY = np.finfo(np.float32).tiny
 
 
 def row_norms(matrix: np.ndarray) -> np.ndarray:
@@ -34,9 +34,6 @@ def row_norms(matrix: np.ndarray) -> np.ndarray:
 def unit(vectors: np.ndarray) -> np.ndarray:
     """Vectors scaled to length 1 along the last axis. Zeros stay zeros."""
     vectors = single(vectors)
-    if vectors.ndim == 1:
-        wide = vectors.astype(np.float64)
-        return (wide / (math.sqrt(wide.dot(wide)) or 1)).astype(np.float32)
     norms = np.sqrt(np.einsum("...i,...i", vectors, vectors, dtype=np.float64))
     return vectors / _divisors(single(norms))[..., None]
 
@@ -70,7 +67,7 @@ def cosadd(positive: np.ndarray, negative: np.ndarray) -> np.ndarray:
 
 def cosmul(positive: np.ndarray, negative: np.ndarray) -> np.ndarray:
     """The scores of 3CosMul (Levy and Goldberg 2014), from cosines (..., P, V) and (..., N, V)."""
-    toward, away = (((1 + side.clip(-1, 1)) / 2).prod(axis=-2) for side in (positive, negative))
+    toward, away = (((1 + side) / 2).prod(axis=-2) for side in (positive, negative))
     return toward / (away + _EPSILON)
 
 
@@ -78,17 +75,14 @@ def nearest(
     matrix: np.ndarray,
     queries: np.ndarray,
     k: int,
-    *,
     norms: np.ndarray | None = None,
     among: np.ndarray | None = None,
-    exclude: np.ndarray | None = None,
 ) -> Ranking:
     """The `k` rows of highest cosine with each of the (Q, dim) queries. Ties go to the earlier row.
 
     `norms` is `row_norms(matrix)`, where the caller keeps it. `among` lists the rows to search, ascending.
-    `exclude` is (Q, E): the rows that each query may not return.
     """
-    rows, scores = _rank(matrix, unit(queries), _cosines, k, norms, among, exclude)
+    rows, scores = _rank(matrix, unit(queries), _cosines, k, norms, among)
     return rows, scores.clip(-1, 1)
 
 
@@ -116,33 +110,18 @@ def scan(
 
 def nearest_cosmul(
     matrix: np.ndarray,
-    positive: np.ndarray,
-    negative: np.ndarray,
+    terms: np.ndarray,
     k: int,
-    *,
     norms: np.ndarray | None = None,
     among: np.ndarray | None = None,
-    exclude: np.ndarray | None = None,
 ) -> Ranking:
-    """As `nearest`, by 3CosMul of (Q, P, dim) positive and (Q, N, dim) negative vectors."""
-    added = positive.shape[1]
+    """As `nearest`, by 3CosMul of the (Q, 3, dim) terms of "a is to b as c is to ?"."""
 
-    def score(terms: np.ndarray, block: np.ndarray, divisors: np.ndarray) -> np.ndarray:
-        table = _cosines(terms.reshape(-1, terms.shape[2]), block, divisors).reshape(*terms.shape[:2], -1)
-        return cosmul(table[:, :added], table[:, added:])
+    def score(batch: np.ndarray, block: np.ndarray, divisors: np.ndarray) -> np.ndarray:
+        table = _cosines(batch.reshape(-1, block.shape[1]), block, divisors).reshape(len(batch), 3, -1)
+        return cosmul(table[:, 1:], table[:, :1])
 
-    return _rank(matrix, unit(np.concatenate([positive, negative], axis=1)), score, k, norms, among, exclude)
-
-
-def analogies(
-    matrix: np.ndarray, terms: np.ndarray, k: int, method: Method = "add", **limits: Any
-) -> Ranking:
-    """Complete "a is to b as c is to ?" for (Q, 3, dim) terms. `limits` are those of `nearest`."""
-    require_choice("method", method, METHODS)
-    positive, negative = terms[:, 1:], terms[:, :1]
-    if method == "mul":
-        return nearest_cosmul(matrix, positive, negative, k, **limits)
-    return nearest(matrix, cosadd(positive, negative), k, **limits)
+    return _rank(matrix, unit(terms), score, k, norms, among)
 
 
 def odd_one_out(vectors: np.ndarray) -> int:
@@ -179,14 +158,16 @@ def _widened(block: np.ndarray) -> np.ndarray:
 
 
 def _divisors(norms: np.ndarray) -> np.ndarray:
-    return norms + (norms == 0)
+    """Lengths to divide by, such that a row of zeros stays zeros."""
+    return np.maximum(norms, _TINY)
 
 
 def _cosines(directions: np.ndarray, block: np.ndarray, divisors: np.ndarray) -> np.ndarray:
     """(Q, B) cosines. The division goes to whichever is smaller, the block or its scores."""
     if len(directions) > block.shape[1]:
         return directions @ (block / divisors[:, None]).T
-    scores = directions @ block.T
+    # For up to three directions, a matrix-vector product each takes half the time of one matrix product.
+    scores = (block @ directions[:, :, None])[:, :, 0] if len(directions) <= 3 else directions @ block.T
     return np.divide(scores, divisors, out=scores)
 
 
@@ -197,26 +178,20 @@ def _rank(
     k: int,
     norms: np.ndarray | None,
     among: np.ndarray | None,
-    exclude: np.ndarray | None,
 ) -> Ranking:
-    count = len(matrix) if among is None else len(among)
-    exclude = np.empty((len(queries), 0), np.int64) if exclude is None else exclude
-    k, wanted = min(k, count), min(k + exclude.shape[1], count)
-    rows, scores = np.empty((len(queries), k), np.int64), np.empty((len(queries), k), np.float32)
-    if k == 0:
+    """The `k` best rows for each query, by `score(queries, block of rows, their lengths)`."""
+    count, dim = len(matrix if among is None else among), matrix.shape[1]
+    k = min(int(k), count)
+    norms = row_norms(matrix) if norms is None else norms
+    if k == 0 or len(queries) == 0:
+        return np.empty((len(queries), k), np.int64), np.empty((len(queries), k), np.float32)
+    if len(queries) > (height := max(1, min(_QUERIES, _CELLS // k))):
+        parts = [_rank(matrix, queries[part], score, k, norms, among) for part in spans(len(queries), height)]
+        rows, scores = map(np.concatenate, zip(*parts))
         return rows, scores
-
-    def blocks(batch: np.ndarray) -> Iterator[np.ndarray]:
-        dim = matrix.shape[1]
-        terms = batch.size // dim
-        copied = among is not None or norms is None or matrix.dtype != np.float32
-        width = min(_CELLS // terms, min(_COPIED * terms, _CELLS) // dim if copied else count)
-        for part in spans(count, max(wanted, width)):
-            chosen = part if among is None else among[part]
-            block = _widened(matrix[chosen])
-            yield score(batch, block, _divisors(row_norms(block) if norms is None else norms[chosen]))
-
-    for part in spans(len(queries), min(_QUERIES, _CELLS // wanted)):
-        found, values = best(blocks(queries[part]), wanted)
-        rows[part], scores[part] = without(found if among is None else among[found], values, exclude[part], k)
-    return rows, scores
+    terms = queries.size // dim
+    copied = among is not None or matrix.dtype != np.float32
+    width = max(k, min(_CELLS // terms, min(_COPIED * terms, _CELLS) // dim if copied else count))
+    blocks = (part if among is None else among[part] for part in spans(count, width))
+    rows, scores = best((score(queries, _widened(matrix[b]), _divisors(norms[b])) for b in blocks), k)
+    return rows if among is None else among[rows], scores

@@ -11,19 +11,15 @@ import numpy as np
 
 from firth.files import StrPath, require_writable
 from firth.formats import Embeddings, NgramTable, compose, write
-from firth.formats.streams import first_not_finite
 from firth.vectors.checks import require_choice
-from firth.vectors.lexicon import KEY_TYPES, Lexicon, is_key
-from firth.vectors.search import is_finite, row_norms, single
+from firth.vectors.lexicon import Lexicon, is_key
+from firth.vectors.storage import Storage, read_only
 
 if TYPE_CHECKING:
     from firth.text import Key, Tokenizer
 
 Missing = Literal["error", "skip", "zero"]
 POLICIES = get_args(Missing)
-
-_SINGLE = np.dtype(np.float32)
-_FEW = 12  # words that are quicker to look up one by one
 
 
 class Words(list):
@@ -42,8 +38,6 @@ class Words(list):
 class Table:
     """One read-only row for each word. `Vectors` adds the queries."""
 
-    source: Path | None = None  # the file that `load` read, which `save` never replaces
-
     def __init__(
         self,
         words: Iterable[Key],
@@ -53,37 +47,50 @@ class Table:
         tokenizer: Tokenizer | None = None,
         ngrams: NgramTable | None = None,
     ) -> None:
+        """Wrap a matrix. One of float32 or float16 is not copied, so do not change it afterwards.
+
+        Args:
+            words: Distinct strings or integers, the most frequent first.
+            matrix: One row for each word.
+            counts: How often each word was seen.
+            tokenizer: How the corpus was split. Queries and texts are read in the same way.
+            ngrams: The rows of character n-grams, which give vectors to unseen words.
+        """
         keys = words.tolist() if isinstance(words, np.ndarray) else list(words)
-        self._hold(Embeddings(keys, matrix, counts, tokenizer, ngrams))
+        self._set_up(Embeddings(keys, matrix, counts, tokenizer, ngrams), None)
         self.lexicon.require_distinct()
 
     @classmethod
     def from_embeddings(cls, embeddings: Embeddings, source: Path | None = None) -> Self:
-        """Wrap what a reader returned. Its keys are distinct already, so nothing is read or indexed yet."""
+        """Wrap the `embeddings` that a reader found in the file `source`. Nothing is read or indexed yet."""
         table = cls.__new__(cls)
-        table._hold(embeddings)
-        table.source = source
+        table._set_up(embeddings, source)
         return table
 
-    def _hold(self, held: Embeddings) -> None:
-        matrix = np.asarray(held.matrix)
-        if matrix.ndim != 2 or len(matrix) != len(held.keys) or matrix.shape[1] == 0:
-            raise ValueError(
-                f"{len(held.keys)} words need a matrix of as many rows, not one of {matrix.shape}"
-            )
-        if held.counts is not None and np.shape(held.counts) != (len(matrix),):
-            raise ValueError(f"{len(matrix)} words need as many counts, not {np.shape(held.counts)}")
-        self.lexicon = Lexicon(held.keys, held.tokenizer)
-        self.stored = _read_only(matrix if matrix.dtype == np.float16 else single(matrix))
-        self.counts = None if held.counts is None else _read_only(np.asarray(held.counts))
-        self.ngrams = held.ngrams
-        self._sound = bytearray(len(matrix))  # marks the rows that a look-up has found to be finite
+    def _set_up(self, embeddings: Embeddings, source: Path | None) -> None:
+        keys, matrix, counts = embeddings.keys, np.asarray(embeddings.matrix), embeddings.counts
+        if matrix.ndim != 2 or len(matrix) != len(keys) or matrix.shape[1] == 0:
+            raise ValueError(f"{len(keys)} words need a matrix of as many rows, not one of {matrix.shape}")
+        if counts is not None and np.shape(counts) != (len(keys),):
+            raise ValueError(f"{len(keys)} words need as many counts, not {np.shape(counts)}")
+        self.lexicon = Lexicon(keys, embeddings.tokenizer)
+        self.storage = Storage(matrix, keys, source)
+        self.counts = None if counts is None else read_only(np.asarray(counts))
+        self.ngrams = embeddings.ngrams
+        self.source = source
 
     def to_embeddings(self) -> Embeddings:
+        """The record that the writers of `firth.formats` take."""
         return Embeddings(self.lexicon.words, self.stored, self.counts, self.tokenizer, self.ngrams)
 
     def save(self, path: StrPath, format: str | None = None, **options: Any) -> None:
-        """Write the vectors in `format`, by default the one that the file's name suggests, else firth's."""
+        """Write the vectors to a file.
+
+        Args:
+            path: Any file but the one that they were loaded from.
+            format: By default the one that the file's name suggests, else firth's.
+            options: Those of the format, such as `dtype="float16"`.
+        """
         require_writable(path, [self.source] if self.source else [])
         write(self.to_embeddings(), path, format, **options)
 
@@ -94,61 +101,47 @@ class Table:
 
     @property
     def tokenizer(self) -> Tokenizer | None:
+        """How the corpus was split, if that is known."""
         return self.lexicon.tokenizer
 
     @property
     def dim(self) -> int:
-        return self.stored.shape[1]
+        """The numbers in one vector."""
+        return self.storage.dim
 
     @cached_property
     def matrix(self) -> np.ndarray:
-        """(V, dim) float32. Only this widens a float16 table; the queries read `stored`, as it lies."""
-        return _read_only(single(self.stored))
+        """(V, dim) float32. For a float16 table this is a copy, which no query needs."""
+        return read_only(self.storage[:])
 
-    @cached_property
+    @property
+    def stored(self) -> np.ndarray:
+        """(V, dim): the table in its own type."""
+        return self.storage.array
+
+    @property
     def norms(self) -> np.ndarray:
         """Each row's length."""
-        norms = row_norms(self.stored)
-        return _read_only(self._finite(norms[:, None], self.lexicon.words)[:, 0])
-
-    @cached_property
-    def divisors(self) -> np.ndarray:
-        """`norms`, with 1 for a row of zeros."""
-        return self.norms if self.norms.all() else self.norms + (self.norms == 0)
-
-    def _finite(self, rows: np.ndarray, words: Sequence[Key]) -> np.ndarray:
-        """A firth file is not read when it is opened, so its rows are checked as they are used."""
-        if not is_finite(rows) and (bad := first_not_finite(rows)) is not None:
-            place = f"{self.source}: " if self.source else ""
-            raise ValueError(f"{place}the vector of {words[bad]!r} holds NaN or infinity")
-        return rows
+        return self.storage.norms
 
     def __len__(self) -> int:
-        return len(self.stored)
+        return len(self.storage)
 
     def __iter__(self) -> Iterator[Key]:
         return iter(self.lexicon.words)
 
     def __contains__(self, word: object) -> bool:
         """Whether the word has a row. With subwords, other words have vectors too."""
-        if type(word) is str and word in self.lexicon.indexed:
-            return True
-        return isinstance(word, KEY_TYPES) and self.lexicon.row(word) >= 0
+        return is_key(word) and self.lexicon.row(word) >= 0
 
     def __getitem__(self, word: Key | Iterable[Key]) -> np.ndarray:
-        if isinstance(word, KEY_TYPES):
-            row = self.lexicon.indexed.get(word)  # type: ignore[arg-type]
-            if row is not None and self._sound[row]:
-                return self.stored[row].astype(_SINGLE)
-            if (row := self.lexicon.row(word)) < 0 and self.ngrams is None:
-                raise self.lexicon.unknown(word)
-            if row >= 0 and is_finite(vector := self.stored[row].astype(_SINGLE)):
-                self._sound[row] = True
-                return vector
-        elif isinstance(word, list) and 0 < len(word) <= _FEW and all(map(is_key, word)):
-            return np.array([self[one] for one in word])
-        vectors = self.find(as_list(word), "error")[0]
-        return vectors if is_batch(word) else vectors[0]
+        """A copy of one word's vector, or a matrix for a batch."""
+        if not is_key(word) or (self.ngrams and word not in self):
+            vectors = self.lookup(as_list(word))
+            return vectors if is_batch(word) else vectors[0]
+        vector = self.storage[self.index(word)].copy()
+        self.storage.require_finite(vector[None], [word])
+        return vector
 
     def __repr__(self) -> str:
         return (
@@ -163,45 +156,49 @@ class Table:
         return self.from_embeddings, (self.to_embeddings(), self.source)
 
     def index(self, word: Key) -> int:
-        """The word's row."""
+        """The row of `word`."""
         row = self.lexicon.row(word)
         if row < 0:
             raise self.lexicon.unknown(word)
         return row
 
     def lookup(self, words: Iterable[Key], missing: Missing = "error") -> np.ndarray:
-        """One row for each word. An unknown word is an error, is skipped, or gets zeros."""
+        """One row for each of `words`. By `missing`, an unknown one is an error, is skipped or gets zeros."""
         vectors, _, known = self.find(as_list(words), missing)
         return vectors[known] if missing == "skip" else vectors
 
     def find(
         self, words: Sequence[Key], missing: Missing = "zero"
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each word's vector (else zeros), its row (else −1), and whether it has a vector at all."""
+        """The vector (else zeros) and row (else −1) of each of `words`, and whether it has a vector at all.
+
+        A word without a vector is refused if `missing` is "error".
+        """
         require_choice("missing", missing, POLICIES)
         rows = self.lexicon.rows(words)
         known = rows >= 0
         if np.count_nonzero(known) == len(known):
-            return self._finite(single(self.stored[rows]), words), rows, known
-        vectors = np.zeros((len(words), self.dim), np.float32)
-        vectors[known] = self.stored[rows[known]]
-        unseen = np.flatnonzero(~known).tolist()
-        vectors[unseen] = self.compose([words[i] for i in unseen])
-        known[unseen] = vectors[unseen].any(axis=1)
-        if missing == "error" and not known.all():
-            raise self.lexicon.unknown(words[int(known.argmin())])
-        return self._finite(vectors, words), rows, known
+            vectors = self.storage[rows]
+        else:
+            vectors = self.compose([word if row < 0 else "" for word, row in zip(words, rows.tolist())])
+            vectors[known] = self.storage[rows[known]]
+            known |= vectors.any(axis=1)
+            if missing == "error" and not known.all():
+                raise self.lexicon.unknown(words[int(known.argmin())])
+        self.storage.require_finite(vectors, words)
+        return vectors, rows, known
 
     def compose(self, words: Sequence[Key]) -> np.ndarray:
-        """The vectors of unseen words from their n-grams: zeros where the model has none of them."""
+        """The vectors of unseen `words` from their n-grams: zeros where the model has none of them."""
         vectors = np.zeros((len(words), self.dim), np.float32)
-        spelt = [i for i, word in enumerate(words) if isinstance(word, str) and word] if self.ngrams else []
-        if self.ngrams and spelt:
-            vectors[spelt] = compose([self.lexicon.normalize(words[i]) for i in spelt], self.ngrams)
+        named = [i for i, word in enumerate(words) if isinstance(word, str) and word] if self.ngrams else []
+        if self.ngrams and named:
+            vectors[named] = compose([self.lexicon.normalize(words[i]) for i in named], self.ngrams)
         return vectors
 
 
 def require_vectors(*given: object) -> None:
+    """Refuse a path or a model in place of vectors."""
     for one in given:
         if not isinstance(one, Table):
             raise ValueError(f"give Vectors, from model.vectors or firth.load, not {type(one).__name__}")
@@ -220,9 +217,3 @@ def as_list(words: Any) -> list[Any]:
             raise ValueError("give the words themselves, not a mask of True and False")
         words = words.tolist()
     return list(words) if is_batch(words) else [words]
-
-
-def _read_only(array: np.ndarray) -> np.ndarray:
-    view = array.view()
-    view.flags.writeable = False
-    return view
