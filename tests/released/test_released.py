@@ -54,3 +54,11 @@ def test_the_current_version_has_its_files():
     from firth.formats.native import VERSION
 
     assert sum(path.parent.name == f"version-{VERSION}" for path in FILES) >= 7
+
+
+def test_version_1_reads_texts_by_its_own_rules_in_further_training_too():
+    path = Path(__file__).parent / "version-1" / "skipgram-negative.firth"
+    further = firth.train(["Don’t fly the B-52"] * 20, start=path, epochs=1).vectors
+    for vectors in firth.load(path), further:
+        assert vectors.tokenizer("Don’t fly the B-52") == ["don’t", "fly", "the", "b", "52"]
+    assert {"don’t", "52"} <= set(further.words)

@@ -12,8 +12,12 @@ from firth.settings import TextSettings
 from firth.text import END, Tokenizer, scan
 
 TRICKY = "abZΣé19_“”’()!?:;.,'\"-  \n\r\t\x01\x1f\u00a0\u202f\u2028\u0301\u00ad\u200dカ中นא😀"
+TRICKY += "/+#=İʼ´‑❤\ufe0f\u20e3🇫"
 texts = st.lists(st.text(TRICKY, max_size=6) | st.text(max_size=3) | st.just("longerthaneight")).map("".join)
 tokens = st.sampled_from(["a", "B", "", "x y", "\n", "\0", "é" * 9, "7", 7, -1, 2**70])
+tokenizers = st.builds(
+    Tokenizer, st.sampled_from(["words", "spaces"]), st.booleans(), version=st.integers(1, 2)
+)
 sizes, threads = st.integers(1, 30), st.integers(1, 3)
 
 
@@ -26,13 +30,11 @@ def check(corpus, sentences, spell):
 
 
 @settings(max_examples=150)
-@given(texts, st.sampled_from(["words", "spaces"]), st.booleans(), sizes, threads)
-def test_text_gives_the_same_tokens_wherever_it_is_cut(
-    spell, tiny_chunks, text, kind, lowercase, size, threads
-):
+@given(texts, tokenizers, sizes, threads)
+def test_text_gives_the_same_tokens_wherever_it_is_cut(spell, tiny_chunks, text, tokenizer, size, threads):
     with tiny_chunks(size):
-        corpus = scan([text], TextSettings(tokenizer=kind, lowercase=lowercase, threads=threads))
-    check(corpus, map(Tokenizer(kind, lowercase), text.replace("\r", "\n").split("\n")), spell)
+        corpus = scan([text], TextSettings(threads=threads), tokenizer=tokenizer)
+    check(corpus, map(tokenizer, text.replace("\r", "\n").split("\n")), spell)
 
 
 @given(st.text("aB  \n", max_size=40), sizes)
@@ -51,6 +53,7 @@ def test_token_lists_are_taken_as_they_are(spell, tiny_chunks, sentences, size, 
     assert corpus.tokenizer == Tokenizer("tokens")
 
 
+@pytest.mark.filterwarnings("ignore:about .* of the tokens")
 @given(st.binary(max_size=40), sizes)
 def test_a_file_reads_as_its_text(spell, tiny_chunks, tmp_path_factory, data, size):
     text = "".join(TRICKY[byte % len(TRICKY)] for byte in data)
@@ -108,6 +111,27 @@ def test_one_huge_line_is_read_whole_in_bounded_memory(tmp_path, tiny_chunks):
         tracemalloc.stop()
     assert (corpus.sentences, corpus.counts.tolist()) == (1, [500_000] * 3)
     assert peak < path.stat().st_size / 2
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_a_line_of_ids_can_be_cut_at_its_commas(spell, monkeypatch, tiny_chunks, separator):
+    monkeypatch.setattr("firth.text.chunks._LONGEST_RUN", 1000)
+    ids = list(map(str, range(900)))
+    with tiny_chunks(200):
+        assert spell(scan([separator.join(ids)], TextSettings())) == [ids]
+
+
+@pytest.mark.parametrize("text", ["我们去北京看朋友", "わたしは学生です", "วันนี้อากาศดีมากเราไปเที่ยวกัน"])
+def test_a_script_without_spaces_gets_a_note(text):
+    with pytest.warns(UserWarning, match="Pass a segmenter as tokenizer="):
+        scan([text], TextSettings())
+
+
+@pytest.mark.filterwarnings("error")
+def test_segmented_text_and_a_few_characters_get_no_note():
+    assert scan(["我们 去 北京"], TextSettings(tokenizer="spaces")).tokens == 3
+    assert scan(["วันนี้ อากาศ ดี"], TextSettings()).tokens == 3
+    assert scan(["a word or two " * 10 + "北京"], TextSettings()).tokens == 42
 
 
 def test_text_with_no_place_to_split_is_refused(monkeypatch, tiny_chunks):

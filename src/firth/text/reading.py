@@ -10,6 +10,7 @@ from firth.settings import TextSettings
 from firth.text.corpus import Corpus
 from firth.text.phrasebook import Key
 from firth.text.phrases import join_phrases, learn_phrases
+from firth.text.scripts import note_unsegmented
 from firth.text.sources import Reader, Source
 from firth.text.tokenizer import Tokenizer
 from firth.text.vocabulary import choose_words
@@ -69,6 +70,7 @@ def scan(
     if tokenizer is None:
         tokenizer = Tokenizer.of(settings) if reader.holds_texts else Tokenizer("tokens")
         corpus = scan_tokens(reader, tokenizer, threads)
+        note_unsegmented(corpus.words, corpus.counts, tokenizer)
         return learn_phrases(corpus, settings, report) if settings.phrases else corpus
     if tokenizer.kind == "function" and callable(settings.tokenizer):
         tokenizer = dataclasses.replace(tokenizer, function=settings.tokenizer)

@@ -7,18 +7,20 @@ the number of threads.
 """
 
 import binascii
+import string
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any, Literal
 
 import numpy as np
 from numba import uint64
 
-from firth.jit import inline, lean_kernel
+from firth.jit import lean_kernel
 from firth.text import chunks
+from firth.text.boundaries import CLOSING_MARKS, SEPARATORS
 from firth.text.corpus import Corpus
 from firth.text.interning import LINE_END, NUL, WHITE_SPACE, Interner
 from firth.text.lexicon import END, Lexicon, sentences_of
@@ -27,7 +29,7 @@ from firth.text.phrasebook import Key
 from firth.text.ragged import Ragged, offsets_of
 from firth.text.sources import Reader
 from firth.text.stream import IdStream
-from firth.text.tokenizer import Tokenizer
+from firth.text.tokenizer import Kind, Tokenizer, Version
 
 # Text is UTF-8. So are strings, with a NUL between them. Integers are written likewise, in hexadecimal.
 # Objects are tokens that fit none of these, in a list.
@@ -106,32 +108,32 @@ def _separator(form: _Form) -> int:
     return WHITE_SPACE if form == "text" else NUL
 
 
-def _plainer(data: bytes, tokenizer: Tokenizer) -> bytes:
+@cache
+def _byte_table(kind: Kind, lowercase: bool, version: Version) -> np.ndarray:
+    """(2, 256): what the tokeniser makes of each byte, within a piece and at its end."""
+    tokenizer = Tokenizer(kind, lowercase, version=version)
+    table = np.tile(np.arange(256, dtype=np.uint8), (2, 1))
+    for letter in string.ascii_uppercase:
+        table[:, ord(letter)] = ord(tokenizer.normalize(letter))
+    if kind == "words":
+        table[:, list(SEPARATORS.encode("ascii", "ignore"))] = ord(" ")
+        table[1, list(CLOSING_MARKS.encode())] = ord(" ")
+    return table
+
+
+def _merge_variants(data: bytes, tokenizer: Tokenizer) -> bytes:
     """Text with the same tokens in half as many distinct pieces: `King`, `king,` and `king.` become one."""
-    plain = np.empty(len(data), np.uint8)
-    _simplify(
-        np.frombuffer(b"  %b  " % data, np.uint8), plain, tokenizer.lowercase, tokenizer.kind == "words"
-    )
-    return plain.tobytes()
+    merged = np.empty(len(data), np.uint8)
+    table = _byte_table(tokenizer.kind, tokenizer.lowercase, tokenizer.version)
+    _translate(np.frombuffer(data + b" ", np.uint8), table.ravel(), merged)
+    return merged.tobytes()
 
 
 @lean_kernel
-def _simplify(padded: np.ndarray, plain: np.ndarray, lower: bool, blank: bool) -> None:
-    """Lower ASCII capitals, and blank the marks that no word can hold. With no branch, it is vectorised."""
-    for at in range(len(plain)):
-        a, b, byte, c, d = padded[at], padded[at + 1], padded[at + 2], padded[at + 3], padded[at + 4]
-        apart = (byte == ord("-")) | (byte == ord("(")) | (byte == ord(")")) | (byte == ord("!"))
-        closing = (byte == ord(",")) | (byte == ord(".")) | (byte == ord(":")) | (byte == ord(";"))
-        quote = _is_quote(a, b, byte) | _is_quote(b, byte, c) | _is_quote(byte, c, d)
-        mark = apart | (byte == ord("?")) | quote | (closing & (c <= WHITE_SPACE))
-        capital = (byte >= ord("A")) & (byte <= ord("Z"))
-        plain[at] = ord(" ") if blank & mark else byte | 32 * (lower & capital)
-
-
-@inline
-def _is_quote(first: int, second: int, third: int) -> bool:
-    """Whether these bytes are “ or ” in UTF-8."""
-    return (first == 0xE2) & (second == 0x80) & ((third == 0x9C) | (third == 0x9D))
+def _translate(data: np.ndarray, table: np.ndarray, result: np.ndarray) -> None:
+    for at in range(len(result)):
+        ends_piece = data[at + 1] <= WHITE_SPACE
+        result[at] = table[uint64(256 * ends_piece + data[at])]
 
 
 def _code(tokenizer: Tokenizer, chunk: _Chunk) -> _Coded:
@@ -142,7 +144,7 @@ def _code(tokenizer: Tokenizer, chunk: _Chunk) -> _Coded:
     else:
         data = chunk.pieces
         if chunk.form != "strings":
-            data = _plainer(data, tokenizer) if chunk.form == "text" else _in_hexadecimal(data)
+            data = _merge_variants(data, tokenizer) if chunk.form == "text" else _in_hexadecimal(data)
         interner = Interner(_separator(chunk.form), room=min(len(data) // 12 + 1, 120_000))
         codes, pieces = interner.intern(data), interner.pieces()
     counts = np.bincount(codes, minlength=1)

@@ -10,21 +10,36 @@ from firth.settings import TextSettings, checked
 from firth.text.phrasebook import Phrasebook
 
 Kind = Literal["words", "spaces", "function", "tokens"]
+Version = Literal[1, 2]
 
 _OTHER_SPACE = re.compile(r"[^\S \n]|[\0-\t\v-\x1f]")  # control characters count as white space
 # Soft hyphens, direction marks, word joiners and byte-order marks are layout, not spelling.
 _INVISIBLE = re.compile("[\u00ad\u061c\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_DOTTED_I = re.compile("i\u0307+")  # what `str.lower` makes of İ
 
 
 @dataclass(frozen=True)
 class Tokenizer:
-    kind: Kind = "words"  # "tokens" is for token lists: nothing is normalised, and texts split at white space
+    """Splits texts into tokens, and normalises queries to match.
+
+    Args:
+        kind: "words" finds words and drops punctuation, "spaces" splits at white space, and "function" calls
+            `function`. "tokens" is for token lists: nothing is normalised, and texts split at white space.
+        lowercase: Whether to put tokens in lower case.
+        phrases: The phrases to join, with one book for each pass.
+        function: From a line to its tokens, for the kind "function".
+        version: The rules to follow. Version 1 has Unicode's word boundaries and Python's lower case alone.
+    """
+
+    kind: Kind = "words"
     lowercase: bool = True
-    phrases: tuple[Phrasebook, ...] = ()  # one for each pass
+    phrases: tuple[Phrasebook, ...] = ()
     function: Callable[[str], Iterable[str]] | None = field(default=None, compare=False)
+    version: Version = 2
 
     def __post_init__(self) -> None:
         checked("the tokeniser's kind", self.kind, Kind)
+        checked("the tokeniser's version", self.version, Version)
         if self.kind == "tokens":
             object.__setattr__(self, "lowercase", False)
 
@@ -33,37 +48,46 @@ class Tokenizer:
         """The tokeniser that `settings` ask for, before any phrase is learnt."""
         if callable(settings.tokenizer):
             return cls("function", settings.lowercase, function=settings.tokenizer)
+        if settings.tokenizer == "uax29":
+            return cls("words", settings.lowercase, version=1)
         return cls("words" if settings.tokenizer == "words" else "spaces", settings.lowercase)
 
     def __call__(self, text: str) -> list[str]:
-        """The tokens of a text. No phrase crosses the end of a line."""
+        """The tokens of `text`. No phrase crosses the end of a line."""
         return [token for line in lines_of(text) for token in self.join(self.split(line))]
 
     def normalize(self, word: str) -> str:
-        """A query, spelt as training would have spelt it."""
-        if self.phrases and (self.kind != "function" or self.function):
+        """The key that training makes of `word`: `U.S.` gives `u.s`, and `New York` may give `new_york`.
+
+        A word that does not come out as one token only has its letters normalised.
+        """
+        trims = self.kind == "words" and self.version > 1 and not (word.isascii() and word.isalnum())
+        if trims or (self.phrases and (self.kind != "function" or self.function)):
             parts = self.split(word)
-            if len(parts) > 1 and len(joined := self.join(parts)) == 1:
+            if len(joined := self.join(parts)) == 1 and (trims or len(parts) > 1):
                 return joined[0]
         return self._fold(word)
 
     def split(self, line: str) -> list[str]:
-        """The tokens of one line, before phrases are joined."""
+        """The tokens of one `line`, before phrases are joined."""
         if self.kind == "function":
             return self._split_by_function(line)
         return list(filter(None, self.spaced(line).replace("\n", " ").split(" ")))  # a word may hold U+202F
 
     def spaced(self, text: str) -> str:
-        """The tokens with only ASCII spaces and the text's line feeds between them. Not for a function."""
+        """The tokens of `text`, with only ASCII spaces and its line feeds between them. Not for a function.
+
+        Files, lists of texts and queries all get their tokens here.
+        """
         if self.kind != "words":
             return _OTHER_SPACE.sub(" ", self._fold(text))
         from firth.text.boundaries import keep_words
 
         # Words are folded after they are found, since the lower case of Σ depends on what follows it.
-        return self._fold(keep_words(text))
+        return self._fold(keep_words(text, self.version))
 
     def join(self, tokens: list[Any]) -> list[Any]:
-        """A sentence with each phrase as one token."""
+        """A sentence's `tokens`, with each phrase as one token."""
         for book in self.phrases:
             tokens = book.join(tokens)
         return tokens
@@ -85,23 +109,36 @@ class Tokenizer:
             raise ValueError(f"the tokeniser must return strings, not {type(odd).__name__}") from None
 
     def _fold(self, text: str) -> str:
+        """One form for all the ways to write a word."""
         if self.lowercase:
             text = text.lower()
-        if self.kind == "words" and not text.isascii():
-            return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-        return text
+        if text.isascii():
+            return text
+        if self.kind == "words":
+            text = _INVISIBLE.sub("", text)
+        if self.version > 1 and self.lowercase:
+            text = _DOTTED_I.sub("i", text)
+        if self.version > 1 and self.kind == "words":
+            from firth.text.boundaries import qualify_emoji
+
+            text = qualify_emoji(text)
+        return unicodedata.normalize("NFC", text) if self.kind == "words" else text
 
     def to_json(self) -> dict[str, Any]:
+        """The record that a model's file keeps. It cannot hold the function."""
         phrases = [book.to_json() for book in self.phrases]
-        return {"kind": self.kind, "lowercase": self.lowercase, "phrases": phrases}
+        return {"kind": self.kind, "lowercase": self.lowercase, "phrases": phrases, "version": self.version}
 
     @classmethod
     def from_json(cls, record: Any) -> Self:
+        """The tokeniser of a `record` from `to_json`. One that names no version follows version 1."""
         match record:
             case {"kind": kind, "lowercase": bool(lowercase), "phrases": list(phrases)}:
-                return cls(kind, lowercase, tuple(map(Phrasebook.from_json, phrases)))
+                books = tuple(map(Phrasebook.from_json, phrases))
+                return cls(kind, lowercase, books, version=record.get("version", 1))
         raise ValueError("the tokeniser's record is damaged: it needs kind, lowercase and phrases")
 
 
 def lines_of(text: str) -> list[str]:
+    """`text`, split at each line feed and carriage return."""
     return text.replace("\r", "\n").split("\n")
