@@ -1,5 +1,6 @@
 """Which words a model keeps, and how often it looks at each."""
 
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -27,6 +28,13 @@ def choose_words(
     old = set(known)
     new = [word for word in map(words.__getitem__, ranked.tolist()) if word not in old]
     room = None if settings.max_vocabulary is None else max(settings.max_vocabulary - len(known), 0)
+    if len(known) and room is not None and len(new) > room:
+        warnings.warn(
+            f"{len(new) - room:,} new words, such as {new[room]!r:.60}, are left out, since the vocabulary "
+            f"is full at max_vocabulary={settings.max_vocabulary}; raise it (--max-vocabulary) to let them "
+            "join",
+            stacklevel=1,
+        )
     return [*known, *new[:room]]
 
 
