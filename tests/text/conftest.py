@@ -27,7 +27,6 @@ def tiny_chunks():
     def shrunk(size):
         with pytest.MonkeyPatch.context() as patch:
             for name in [
-                "batches._TEXTS_PER_THREAD",
                 "chunks.CHARACTERS",
                 "chunks.TOKENS",
                 "collocations._BLOCK",

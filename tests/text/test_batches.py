@@ -47,3 +47,10 @@ def test_batches_keep_empty_lines_and_rows(tmp_path, monkeypatch):
     assert list(text_batches(tmp_path / "a.txt", TextSettings())) == [["a b", "", "c"], [""]]
     assert list(text_batches(tmp_path / "a.csv", TextSettings(column="text"))) == [["a\nb", ""]]
     assert list(text_batches([None, ["a"]], TextSettings())) == [[[], ["a"]]]
+
+
+@pytest.mark.parametrize("tokenizer", TOKENIZERS)
+def test_a_text_with_no_place_to_split_is_refused(monkeypatch, tiny_chunks, tokenizer):
+    monkeypatch.setattr("firth.text.chunks._LONGEST_RUN", 100)
+    with tiny_chunks(10), pytest.raises(ValueError, match="no place to split"):
+        encode(["a" * 200], tokenizer)

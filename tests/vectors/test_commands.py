@@ -130,7 +130,7 @@ def test_embed_loses_nothing(cli, model, texts, tmp_path):
     assert "must end in" in cli("embed", model, texts, "-o", model).error
     old = tmp_path / "old.npy"
     old.write_text("old")
-    assert "row 2" in cli("embed", model, texts, "-o", old, "--empty", "error").error
+    assert "row 2" in cli("embed", model, texts, "-o", old, "--empty", "error", "--force").error
     assert old.read_text() == "old"
 
 

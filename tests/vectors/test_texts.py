@@ -66,7 +66,7 @@ def test_unseen_words_count_through_their_ngrams(spelt):
 
 def test_without_a_tokeniser_keys_stay_whole_and_punctuation_falls_away():
     foreign = Vectors(["u.s.", "e-mail", "man", "dog", 7], np.eye(5))
-    assert foreign.embed("u.s. e-mail (man/dog) Dog 7").tolist() == pytest.approx([0.2] * 5)
+    assert foreign.embed("u.s. e-mail (man/dog) yak 7").tolist() == pytest.approx([0.2] * 5)
     assert foreign.embed(["... man.", "dog"]).tolist() == np.eye(5)[2:4].tolist()
     assert foreign.embed("Dog, E-mail", lowercase=True).tolist() == [0, 0.5, 0, 0.5, 0]
     assert foreign.embed([["man.", "dog"]]).tolist() == [[0, 0, 0, 1, 0]]
@@ -121,3 +121,36 @@ def test_the_tokens_that_are_shown_are_those_that_are_averaged():
     ]
     mean = np.mean([row for _, row in tokens if row is not None], axis=0)
     np.testing.assert_allclose(foreign.embed("an anti-Brexit protest"), mean)
+
+
+def test_a_generator_may_reuse_its_list():
+    def rows(shared):
+        for word in "ab":
+            shared[:] = [word]
+            yield shared
+
+    assert Vectors(["a", "b"], np.eye(2)).embed(rows([])).tolist() == [[1, 0], [0, 1]]
+
+
+def test_capitals_are_found_among_foreign_keys_that_have_none():
+    lower = Vectors(["<UNK>", "paris", "u.s."], np.eye(3))
+    assert (lower.index("Paris"), lower.index("<UNK>")) == (1, 0)
+    assert lower[["PARIS"] * 20].tolist() == [[0, 1, 0]] * 20
+    assert lower.embed("(Paris), U.S.").tolist() == [0, 0.5, 0.5]
+    assert "Bill" not in Vectors(["Paris", "bill"], np.eye(2))
+    assert "Bill" not in Vectors(["bill"], np.eye(1), tokenizer=Tokenizer("tokens"))
+
+
+def tokens_of(vectors, text):
+    return [word for word, _ in texts.look_up_tokens(vectors, [text]).of_text(0)]
+
+
+def test_foreign_keys_decide_whether_a_code_stays_whole():
+    foreign = Vectors(["COVID-19", "B", "52", "don’t", "can't"], np.eye(5))
+    assert tokens_of(foreign, "COVID-19, B-52 don’t, can’t") == ["COVID-19", "B", "52", "don’t", "can't"]
+
+
+@pytest.mark.parametrize("tokenizer", [None, Tokenizer("tokens")])
+def test_commas_part_integer_ids(tokenizer):
+    items = Vectors([1001, 1002], np.eye(2), tokenizer=tokenizer)
+    assert tokens_of(items, "1001, 1002,1001;7") == [1001, 1002, 1001, "7"]

@@ -11,7 +11,8 @@ from cyclopts import Parameter
 from firth.cli.output import JsonFlag, note
 from firth.cli.queries import Limit, ModelPath
 from firth.compression import compressing, plain_suffix
-from firth.files import replacing, require_writable
+from firth.files import replacing
+from firth.formats import require_output
 from firth.progress import reporter
 from firth.settings import TextSettings
 from firth.text import source_files, text_batches
@@ -33,7 +34,9 @@ def embed(
     lowercase: bool | None = None,
     column: str | None = None,
     encoding: str = "utf-8",
+    quoting: bool | None = None,
     limit: Limit = None,
+    force: Annotated[bool, Parameter(negative=())] = False,
     json: JsonFlag = False,
 ) -> None:
     """Give one vector for each line or row of a file.
@@ -45,14 +48,16 @@ def embed(
         empty: A text with no known word gets zeros and a note, is an error, or just gets zeros.
         lowercase: Put texts in lower case. By default, as the model's corpus was.
         column: The column that holds the text in JSON Lines, CSV or Parquet files.
-        encoding: The encoding of the texts.
+        encoding: The encoding of the texts, or `auto` to guess each file's.
+        quoting: Whether quotation marks enclose the fields of a CSV or TSV file, or are part of its texts.
+        force: Replace the output even if it is another kind of file.
     """
     output = None if output == Path("-") else output
-    settings = TextSettings(column=column, encoding=encoding)
+    settings = TextSettings(column=column, encoding=encoding, quoting=quoting)
     inputs = [model, *source_files(texts)]
     write = WRITERS[_format(output, json)]
     if output:
-        require_writable(output, inputs)
+        require_output(output, "matrix", inputs, force=force)
     vectors, tally = load(model, limit), _Tally()
 
     def blocks() -> Iterator[np.ndarray]:

@@ -1,7 +1,7 @@
 """Many separate texts as ids, for embedding them. Nothing here loads Numba."""
 
 import itertools
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 from firth import machine
 from firth.progress import Report, silent
 from firth.settings import TextSettings
+from firth.text import chunks
 from firth.text.lexicon import END, Lexicon, sentences_of
 from firth.text.parallel import ordered_map
 from firth.text.phrasebook import Key, Phrasebook
@@ -19,7 +20,6 @@ from firth.text.sources import Reader, Source, as_tokens
 from firth.text.tokenizer import Tokenizer, lines_of
 
 _WORTH_BULK = 200_000  # characters: below this, setting out takes longer than the work
-_TEXTS_PER_THREAD = 1 << 14
 _BATCH_ROWS, _BATCH_SIZE = 1 << 16, 1 << 24
 
 
@@ -33,38 +33,60 @@ class Encoded:
 
 
 def encode(texts: Sequence[Any], tokenizer: Tokenizer) -> Encoded:
-    """The tokens of each text. An item may also be a token list, and a missing one (None, NaN) is empty."""
+    """The tokens of each text, as ids.
+
+    Args:
+        texts: Texts or token lists. A missing one (None, NaN) is empty.
+        tokenizer: Splits the texts, and joins the phrases in both.
+    """
     rows = [text if isinstance(text, str) else as_tokens(text) or "" for text in texts]
     if sum(map(len, rows)) < _WORTH_BULK:
-        return _number([tokenizer(row) if isinstance(row, str) else tokenizer.join(row) for row in rows])
+        return number_tokens(tokenizer(row) if isinstance(row, str) else tokenizer.join(row) for row in rows)
     if not tokenizer.phrases and tokenizer.kind != "function":
         return _split(rows, tokenizer)
     lines = [lines_of(row) if isinstance(row, str) else [row] for row in rows]
     encoded = _split(list(itertools.chain.from_iterable(lines)), tokenizer)
     for book in tokenizer.phrases:
         encoded = _join(encoded, book)
-    return Encoded(encoded.words, encoded.ids, encoded.offsets[_offsets(lines)])
+    return _regrouped(encoded, lines)
 
 
-def _offsets(rows: Sequence[Sized]) -> np.ndarray:
-    return offsets_of(np.fromiter(map(len, rows), np.int64, len(rows)))
+def _regrouped(encoded: Encoded, groups: list[list[Any]]) -> Encoded:
+    """The rows of each group as one text."""
+    sizes = np.fromiter(map(len, groups), np.int64, len(groups))
+    return Encoded(encoded.words, encoded.ids, encoded.offsets[offsets_of(sizes)])
 
 
-def _number(sentences: list[list[Any]]) -> Encoded:
-    lexicon = Lexicon()
-    ids = lexicon.number(list(itertools.chain.from_iterable(sentences)))
-    return Encoded(lexicon.words(), ids, _offsets(sentences))
+def number_tokens(sentences: Iterable[Any]) -> Encoded:
+    """The `sentences`, which are lists of tokens, as ids in order of first appearance."""
+    lexicon, offsets = Lexicon(), [0]
+
+    def tokens() -> Iterator[list[Any]]:
+        for sentence in sentences:
+            offsets.append(offsets[-1] + len(sentence))
+            yield sentence
+
+    ids = np.concatenate([lexicon.number(chunk.tokens) for chunk in chunks.token_chunks(tokens())])
+    return Encoded(lexicon.words(), ids, np.array(offsets))
 
 
 def _split(rows: list[Any], tokenizer: Tokenizer) -> Encoded:
+    """The tokens before phrases are joined. A huge text is read in parts, as it is in training."""
+    if max(map(len, rows)) <= chunks.CHARACTERS:
+        return _split_parts(rows, tokenizer)
+    parts = [list(chunks.text_chunks([row], tokenizer)) if isinstance(row, str) else [row] for row in rows]
+    return _regrouped(_split_parts(list(itertools.chain.from_iterable(parts)), tokenizer), parts)
+
+
+def _split_parts(rows: list[Any], tokenizer: Tokenizer) -> Encoded:
     if tokenizer.kind != "function" and all(map(isinstance, rows, itertools.repeat(str))):
         with suppress(UnicodeEncodeError):  # Arrow cannot hold half a surrogate pair
             return _split_in_bulk(rows, tokenizer)
-    return _number([tokenizer.split(row) if isinstance(row, str) else row for row in rows])
+    return number_tokens(tokenizer.split(row) if isinstance(row, str) else row for row in rows)
 
 
 def _split_in_bulk(texts: list[str], tokenizer: Tokenizer) -> Encoded:
-    """Arrow splits at white space, and the tokeniser sees each distinct piece once."""
+    """Arrow finds the distinct pieces between white space, so that the tokeniser sees each only once."""
     import pyarrow as pa
     from pyarrow import compute
 
@@ -72,30 +94,28 @@ def _split_in_bulk(texts: list[str], tokenizer: Tokenizer) -> Encoded:
         pieces = compute.ascii_split_whitespace(part)
         return pieces.flatten().dictionary_encode(), np.diff(pieces.offsets)
 
-    starts, threads = range(0, len(texts), _TEXTS_PER_THREAD), machine.cpus()
-    parts = (pa.array(texts[start : start + _TEXTS_PER_THREAD], pa.large_string()) for start in starts)
+    ends, threads = np.cumsum(list(map(len, texts))), machine.cpus()
+    starts = np.flatnonzero(np.diff(ends // chunks.CHARACTERS, prepend=-1)).tolist()
+    parts = (pa.array(texts[a:b], pa.large_string()) for a, b in itertools.pairwise([*starts, len(texts)]))
     coded, lengths = zip(*ordered_map(split, parts, threads))
-    merged = pa.chunked_array(coded).unify_dictionaries().chunks
-    words, spellings = _spell(merged[0].dictionary.to_pylist(), tokenizer)
+    coded = pa.chunked_array(coded).unify_dictionaries().chunks
+    words, piece_ids = _tokenize(coded[0].dictionary.to_pylist(), tokenizer)
 
     def expand(part: int) -> tuple[np.ndarray, np.ndarray]:
-        tokens = spellings.take(merged[part].indices.to_numpy())
+        tokens = piece_ids.take(coded[part].indices.to_numpy())
         return tokens.values, np.diff(offsets_of(tokens.lengths)[offsets_of(lengths[part])])
 
-    ids, sizes = map(np.concatenate, zip(*ordered_map(expand, range(len(merged)), threads)))
+    ids, sizes = map(np.concatenate, zip(*ordered_map(expand, range(len(coded)), threads)))
     return Encoded(words, ids, offsets_of(sizes))
 
 
-def _spell(pieces: list[str], tokenizer: Tokenizer) -> tuple[list[Key], Ragged]:
+def _tokenize(pieces: list[str], tokenizer: Tokenizer) -> tuple[list[Key], Ragged]:
     """The distinct tokens of the pieces, and the ids of those in each piece."""
-    import pyarrow as pa
-    from pyarrow import compute
-
-    # A line feed comes first, so that one less than its code is END.
-    spaced = tokenizer.spaced("\n".join(["", *pieces, ""])).replace("\n", " \n ")
-    tokens = compute.split_pattern(pa.array([spaced], pa.large_string()), " ").flatten()
-    coded = tokens.filter(compute.not_equal(tokens, "")).dictionary_encode()
-    return coded.dictionary[1:].to_pylist(), sentences_of(coded.indices.to_numpy()[1:] - 1)
+    lexicon, ids = Lexicon(["\n"]), []  # one less than the line feed's id is END
+    for text in chunks.text_chunks(["\n".join([*pieces, ""])], tokenizer):
+        tokens = tokenizer.spaced(text).replace("\n", " \n ").split(" ")
+        ids.append(lexicon.number(list(filter(None, tokens))) - 1)
+    return lexicon.words()[1:], sentences_of(np.concatenate(ids))
 
 
 def _join(encoded: Encoded, book: Phrasebook) -> Encoded:

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
 
+from firth.text.tokenizer import Tokenizer
+
 if TYPE_CHECKING:
-    from firth.text import Key, Tokenizer
+    from firth.text import Key
 
 KEY_TYPES: tuple[Any, ...] = (str, int, np.integer)
 
+_LOWER_CASE = Tokenizer("spaces")
+_SPECIAL_TOKEN = re.compile(r"<.+>|\[.+\]|UNK|UNKNOWN|PAD|PADDING")
 _SCANS = 4  # look-ups that scan the list before an index is worth its making
 _LONGEST_SPELLING = 64  # a longer key gets no suggestions
 
@@ -51,6 +55,11 @@ def is_key(word: object) -> TypeGuard[Key]:
     return isinstance(word, KEY_TYPES)
 
 
+def all_lower_case(keys: Iterable[Key]) -> bool:
+    """Whether none of the `keys` holds a capital, special tokens such as `<UNK>` aside."""
+    return all(key == key.lower() or _SPECIAL_TOKEN.fullmatch(key) for key in map(str, keys))
+
+
 class Lexicon:
     """The keys of a table, in the order of its rows."""
 
@@ -71,27 +80,37 @@ class Lexicon:
             raise ValueError(f"each word must have one row, but {word!r} has {count}")
 
     def normalize(self, word: Key) -> Key:
-        return self.tokenizer.normalize(word) if self.tokenizer and isinstance(word, str) else word
+        """`word` as the tokeniser reads it or, with no tokeniser, in lower case if all the keys are."""
+        if not isinstance(word, str):
+            return word
+        if self.tokenizer:
+            return self.tokenizer.normalize(word)
+        lowered = _LOWER_CASE.normalize(word)
+        return lowered if lowered != word and self._is_lower_case else word
+
+    @cached_property
+    def _is_lower_case(self) -> bool:
+        return all_lower_case(self.words)
 
     def row(self, word: Any) -> int:
         """The word's row, or −1."""
         if not isinstance(word, KEY_TYPES):
             raise ValueError(
-                f"a word is a string or an integer, not {type(word).__name__}; give a vector as a NumPy array"
+                f"a word is a string or an integer, not {type(word).__name__}; "
+                "give a vector as a NumPy array of floats"
             )
         row = self.indexed.get(word, -1) if self.indexed else self._scan(word)
-        if row >= 0 or self.tokenizer is None or not isinstance(word, str):
+        if row >= 0:
             return row
-        word = self.tokenizer.normalize(word)
+        word = self.normalize(word)
         return self.indexed.get(word, -1) if self.indexed else self._scan(word)
 
     def rows(self, words: Sequence[Key]) -> np.ndarray:
         if len(words) <= _SCANS or not set(map(type, words)) <= {str, int}:
             return np.fromiter(map(self.row, words), np.int64, len(words))
         rows = np.fromiter(map(self.index.get, words, repeat(-1)), np.int64, len(words))
-        if self.tokenizer:
-            absent = np.flatnonzero(rows < 0)
-            rows[absent] = [self.index.get(self.normalize(words[i]), -1) for i in absent.tolist()]
+        absent = np.flatnonzero(rows < 0)
+        rows[absent] = [self.index.get(self.normalize(words[i]), -1) for i in absent.tolist()]
         return rows
 
     def typed(self, text: str) -> Key:

@@ -55,9 +55,10 @@ def _tallied(rows: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, ...]:
     Each bag ascends, so that word order cannot change a sum's last digit.
     """
     labels = np.arange(len(lengths) + 1) << 32
-    keys = np.repeat(labels[:-1], lengths) | rows  # −1 stays −1, and sorts before every bag
+    keys = np.repeat(labels[:-1], lengths)
+    keys |= rows  # −1 stays −1, and sorts before every bag
     keys.sort()
-    firsts = np.flatnonzero(np.diff(keys, prepend=-1))
+    firsts = np.flatnonzero(np.concatenate([keys[:1] != -1, keys[1:] != keys[:-1]]))
     distinct, starts = keys[firsts], keys.searchsorted(labels)
     repeats = np.diff(firsts, append=len(keys))
     return distinct.astype(np.int32), repeats, firsts.searchsorted(starts).astype(np.int32), np.diff(starts)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,12 +11,15 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 
+from firth.text.batches import Encoded, encode, number_tokens
+from firth.text.ragged import Ragged, offsets_of
+from firth.text.sources import as_tokens, plain_rows
 from firth.text.tokenizer import Tokenizer
 from firth.vectors.checks import require_choice
 from firth.vectors.pooling import bag_means, sif_weights
 
 if TYPE_CHECKING:
-    from firth.text import Encoded, Key
+    from firth.text import Key
     from firth.vectors.table import Table
 
 Weights = Literal["mean", "sif"]
@@ -24,7 +28,9 @@ Split = Callable[[str], Iterable[str]]
 
 _WEIGHTS, _EMPTY = get_args(Weights), get_args(Empty)
 _BATCH = 1 << 17  # texts
-_AS_TYPED, _WORD_BOUNDARIES = Tokenizer("tokens"), Tokenizer("words", lowercase=False)
+_AS_TYPED = Tokenizer("tokens")
+_WORDS, _WORD_BOUNDARIES = Tokenizer(lowercase=False), Tokenizer(lowercase=False, version=1)
+_BETWEEN_IDS = re.compile("[,;，；、]")
 _FEW = 4096  # distinct words: so few rows are copied out, and more are read where they lie
 
 
@@ -67,14 +73,13 @@ def embed(
     tokenizer: Split | None,
     lowercase: bool | None,
 ) -> np.ndarray:
-    from firth.text.sources import plain_rows
-
     require_choice("empty", empty, _EMPTY)
     if hasattr(texts, "columns") or isinstance(texts, bytes | Mapping) or not isinstance(texts, Iterable):
         raise ValueError(f"give a text, or a list or one column of texts, not a {type(texts).__name__}")
     batches: Iterable[list[Any]] = [[texts] if isinstance(texts, str) else texts]  # type: ignore[list-item]
     if not (isinstance(texts, str) or (isinstance(texts, list) and len(texts) <= _BATCH)):
-        items = plain_rows(texts)
+        # A generator may fill one list again and again, so each is copied as it comes.
+        items = (text if isinstance(text, str) else list(as_tokens(text)) for text in plain_rows(texts))
         batches = iter(lambda: list(itertools.islice(items, _BATCH)), [])
     parts = [embed_batch(vectors, batch, weights, tokenizer, lowercase) for batch in batches]
     parts = parts or [embed_batch(vectors, [], weights)]
@@ -115,13 +120,11 @@ def look_up_tokens(
         tokenizer: A function that splits a text, in place of the model's own.
         lowercase: Whether to put texts in lower case. By default, as the model's corpus was.
     """
-    from firth.text.batches import encode
-
     reading = _reading(vectors, tokenizer, lowercase)
     encoded = encode(texts, reading)
     foreign = vectors.tokenizer is None and tokenizer is None
     if (foreign or reading.kind == "tokens") and any(isinstance(text, str) for text in texts):
-        encoded = _respell(encoded, vectors, foreign)
+        encoded = _match_keys(encoded, vectors, foreign)
     table, places, rows = _rows_of(vectors, encoded.words)
     return TextTokens(encoded, table, places.astype(np.int32), rows)
 
@@ -157,29 +160,31 @@ def _reading(vectors: Table, function: Split | None, lowercase: bool | None) -> 
     return replace(own, kind="spaces" if own.kind == "tokens" else own.kind, lowercase=lowercase)
 
 
-def _mended(piece: Key, vectors: Table, split_unknown: bool) -> Sequence[Key]:
-    """The keys in a piece between spaces: `7` may be an integer, and `man.` holds a word."""
-    if not isinstance(piece, str) or (piece.isascii() and piece.isalpha()) or piece in vectors:
+def _keys_in(piece: Key, vectors: Table, foreign: bool) -> Sequence[Key]:
+    """The keys in a piece between spaces that is no key itself: `7,` may be an integer, and `man.` a word."""
+    if not isinstance(piece, str) or (piece.isascii() and piece.isalpha()):
         return [piece]
-    key = vectors.lexicon.typed(piece)
-    return _WORD_BOUNDARIES.split(piece) if split_unknown and key is piece else [key]
+    parts = [piece] if vectors.tokenizer and vectors.tokenizer.version == 1 else _BETWEEN_IDS.split(piece)
+    ids = [vectors.lexicon.typed(part) for part in parts if part]
+    if any(isinstance(key, int) for key in ids):
+        return ids
+    if not foreign:
+        return [piece]
+    # Nothing tells how the other tool split its text, so take `COVID-19` whole only if it did.
+    tokens = _WORDS.split(piece)
+    return tokens if all(token in vectors for token in tokens) else _WORD_BOUNDARIES.split(piece) or tokens
 
 
-def _respell(encoded: Encoded, vectors: Table, split_unknown: bool) -> Encoded:
-    """`_mended`, for each distinct piece."""
-    from firth.text.ragged import Ragged, offsets_of
-
+def _match_keys(encoded: Encoded, vectors: Table, foreign: bool) -> Encoded:
+    """The texts with `_keys_in` in place of each unknown piece."""
     words = encoded.words
     unknown = np.flatnonzero(vectors.lexicon.rows(words) < 0).tolist()
-    mended = ((place, _mended(words[place], vectors, split_unknown)) for place in unknown)
-    if not (parts := {place: keys for place, keys in mended if keys != [words[place]]}):
+    found = ((place, _keys_in(words[place], vectors, foreign)) for place in unknown)
+    if not (parts := {place: keys for place, keys in found if keys != [words[place]]}):
         return encoded
-    lengths = np.array([len(parts[place]) if place in parts else 1 for place in range(len(words))], np.int32)
-    spelt = [token for place, word in enumerate(words) for token in parts.get(place, [word])]
-    tokens = Ragged(np.arange(len(spelt), dtype=np.int32), lengths).take(encoded.ids)
-    return replace(
-        encoded, words=spelt, ids=tokens.values, offsets=offsets_of(tokens.lengths)[encoded.offsets]
-    )
+    replaced = number_tokens(parts.get(place, [word]) for place, word in enumerate(words))
+    tokens = Ragged(replaced.ids, np.diff(replaced.offsets).astype(np.int32)).take(encoded.ids)
+    return Encoded(replaced.words, tokens.values, offsets_of(tokens.lengths)[encoded.offsets])
 
 
 def _rows_of(vectors: Table, words: Sequence[Key]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
