@@ -86,11 +86,9 @@ def test_a_stray_control_character_does_not_make_text_binary(read):
     assert read({"a.txt": b"the\0cat \x01 sat"}) == [["the", "cat", "sat"]]
 
 
-def test_what_is_not_text_is_refused_if_it_is_named_or_alone(read):
+def test_what_is_not_text_is_refused_if_it_is_named(read):
     with pytest.raises(ValueError, match=r"cover\.png is a PNG picture, not text"):
         read({"cover.png": PICTURE}, "cover.png")
-    with pytest.raises(ValueError, match=r"no text file, only .*cover\.png"):
-        read({})
 
 
 @pytest.mark.parametrize("named", ["", "books.zip"])

@@ -9,8 +9,6 @@ import pyarrow as pa
 import pytest
 
 from firth import read_corpus
-from firth.settings import TextSettings
-from firth.text import text_batches
 
 TEXT = "The café sat\non the mat\n"
 SENTENCES = [["the", "café", "sat"], ["on", "the", "mat"]]
@@ -126,11 +124,3 @@ def test_missing_files(read, tmp_path):
         read([Path(__file__), tmp_path / "gone.txt"])
     with pytest.raises(ValueError, match="holds no file"):
         read(tmp_path)
-
-
-def test_a_line_that_must_be_held_whole_has_a_limit(file, tiny_chunks, monkeypatch):
-    for module in "sources", "files":
-        monkeypatch.setattr(f"firth.text.{module}.LONGEST_TEXT", 100)
-    path = file(b"a b\n" + b"c d " * 5000 + b"\xff")  # the bad byte is never reached
-    with tiny_chunks(10), pytest.raises(ValueError, match="text 2 has over 100 characters"):
-        list(text_batches(path, TextSettings()))

@@ -104,6 +104,7 @@ def test_paragraphs_need_no_blank_lines(read):
         [textwrap.shorten(line, 70, placeholder="") for line in bare(sentences(300, lengths=(20, 30)))],
         [line[:-1] + "," for line in sentences(300, lengths=(8, 9))],
         textwrap.wrap(" ".join(f"sku{n**3 % 9973}" for n in range(3000))),
+        [line for n, text in enumerate(bare(paragraphs())) for line in (f"part {n}", text + ".")],
     ],
     ids=[
         "paragraphs",
@@ -116,6 +117,7 @@ def test_paragraphs_need_no_blank_lines(read):
         "shortened",
         "verse",
         "items",
+        "headed",
     ],
 )
 def test_records_stay_lines(lines):

@@ -9,7 +9,6 @@ from typing import BinaryIO
 from firth.compression import decompressing
 
 BLOCK_BYTES = 1 << 21
-LONGEST_TEXT = 50_000_000  # characters that may have to be held at once
 
 # What `auto` chooses among. With the rare ones too, chardet misreads more of the common ones.
 _GUESSED = (
@@ -76,13 +75,8 @@ def decode(
         raise EncodingError(str(error)) from None
 
 
-def split_lines(blocks: Iterable[str], longest: float = float("inf")) -> Iterator[str]:
-    """Each line, without its end.
-
-    Args:
-        blocks: The text, cut anywhere.
-        longest: A line that runs past this many characters is cut there, and is the last.
-    """
+def split_lines(blocks: Iterable[str]) -> Iterator[str]:
+    """Each line of the text in `blocks`, without its end."""
     unfinished: list[str] = []
     for block in blocks:
         *lines, rest = block.split("\n")
@@ -91,8 +85,6 @@ def split_lines(blocks: Iterable[str], longest: float = float("inf")) -> Iterato
             unfinished.clear()
             yield from lines
         unfinished.append(rest)
-        if sum(map(len, unfinished)) > longest:
-            break
     if last := "".join(unfinished):
         yield last
 

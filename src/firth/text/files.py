@@ -15,7 +15,7 @@ from firth import filetypes
 from firth.compression import ZIP_SIGNATURES, decompressing, plain_suffix, unzipping
 from firth.settings import TextSettings
 from firth.text import tables
-from firth.text.decoding import LONGEST_TEXT, EncodingError, decode, guess_encoding, read_bytes, split_lines
+from firth.text.decoding import EncodingError, decode, guess_encoding, read_bytes, split_lines
 from firth.text.folders import STDIN, ListedFile
 from firth.text.wrapping import SAMPLE, Wrapping, find_wrapping, unwrap
 
@@ -60,7 +60,6 @@ class FileReader:
         self.total = None if None in self._sizes else sum(filter(None, self._sizes))  # bytes
         self._finished = 0
         self._raw: BinaryIO | None = None
-        self._has_text = False
         self._skipped: list[str] = []
         self._guessed: list[str] = []
         self._unwrapped: list[str] = []
@@ -99,7 +98,7 @@ class FileReader:
             return tables.read_parquet(file.name, file.stream, column)
         if file.is_table or column is not None:
             return tables.read_text_table(file.name, self._text(file), column, self._settings.quoting)
-        return split_lines(self._text(file), LONGEST_TEXT)
+        return split_lines(self._text(file))
 
     def _text(self, file: _OpenFile) -> Iterator[str]:
         def on_guess(encoding: str) -> None:
@@ -118,10 +117,6 @@ class FileReader:
             self._raw, self._finished = None, self._finished + (size or 0)
         if self._undecodable:
             raise _encoding_error(self._undecodable, self._settings.encoding)
-        if not self._has_text:
-            raise ValueError(
-                f"the corpus holds no text file, only {_some(self._skipped) or 'empty archives'}"
-            )
         self._give_notes()
 
     def _unpack(
@@ -148,7 +143,6 @@ class FileReader:
 
     def _read_or_check(self, file: _OpenFile, read: _Read) -> Iterator[Any]:
         """After one file fails to decode, the rest are only decoded, so that one error can name them all."""
-        self._has_text = True
         try:
             if not self._undecodable:
                 yield from read(file)

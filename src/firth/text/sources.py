@@ -7,7 +7,6 @@ from typing import Any
 
 from firth.progress import Progress, Report
 from firth.settings import TextSettings
-from firth.text.decoding import LONGEST_TEXT
 from firth.text.files import FileReader
 from firth.text.folders import list_files
 from firth.text.folders import source_files as source_files
@@ -39,7 +38,7 @@ class Reader:
 
     def rows(self) -> Iterator[Any]:
         """Each line, table row or item: a text or a token list. A missing value is an empty one."""
-        return self._whole_texts() if self.holds_texts else self._token_lists()
+        return self._texts() if self.holds_texts else self._token_lists()
 
     def blocks(self) -> Iterator[str]:
         """All the texts end to end, in blocks that are cut anywhere. A line feed follows each text."""
@@ -65,12 +64,6 @@ class Reader:
                 yield joined()
                 texts, size = [], 0
         yield joined()
-
-    def _whole_texts(self) -> Iterator[str]:
-        for number, text in enumerate(self._texts(), 1):
-            if len(text) > LONGEST_TEXT:
-                raise ValueError(f"text {number:,} has over {LONGEST_TEXT:,} characters; split it into lines")
-            yield text
 
     def _texts(self) -> Iterator[str]:
         for row in self._rows:

@@ -48,7 +48,7 @@ def find_wrapping(text: str) -> Wrapping | None:
         return None
     lengths = sorted(len(line) for line, _ in breaks)
     width = lengths[len(lengths) * 99 // 100]
-    if width not in _WIDTHS:
+    if width not in _WIDTHS or _share(len(line) > 1.5 * width for line in lines if line) > 0.1:
         return None
     next_words = [after.split(maxsplit=1)[0] for _, after in breaks]
     if _share(len(word) < width / 3 and _continues_sentence(word) for word in next_words) < 0.35:
@@ -58,7 +58,7 @@ def find_wrapping(text: str) -> Wrapping | None:
     # Typists and some programs leave a ragged margin. Then the ends of the paragraphs must be those of prose.
     last_lines = {line for line, after in pairs if line and (not after or len(line) < 0.75 * width)}
     is_prose = sum(line.endswith(_SENTENCE_END) for line in last_lines) >= max(len(last_lines) / 3, 2)
-    margin = 0.85 * lengths[len(lengths) * 9 // 10]
+    margin = max(0.85 * lengths[len(lengths) * 9 // 10], 0.7 * width)
     is_ragged = is_prose and _share(room > margin for room in needed) >= 0.7
     is_filled = _share(room > width for room in needed) >= 0.9 and _vary([line for line, _ in breaks])
     if not (is_ragged or is_filled):
