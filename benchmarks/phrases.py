@@ -41,7 +41,9 @@ def with_firth(
         threads=threads,
     )
     joined = scan(corpus, settings)
-    return {book.spell(phrase) for book in joined.tokenizer.phrases for phrase in book.scores}, joined.tokens
+    return {
+        book.token_for(phrase) for book in joined.tokenizer.phrases for phrase in book.scores
+    }, joined.tokens
 
 
 def main() -> None:

@@ -33,7 +33,7 @@ def tiny_chunks():
                 "corpus.BLOCK",
                 "decoding.BLOCK_BYTES",
                 "phrases.BLOCK",
-                "scanning._SPARE_PIECES",
+                "scanning._CACHED_PIECES",
                 "sources._TEXTS_AT_A_TIME",
                 "stream._MOST_BYTES_IN_MEMORY",
                 "windows._CELLS",

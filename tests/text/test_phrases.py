@@ -32,7 +32,7 @@ def test_counts_phrases_and_joined_text_are_gensims(
         joined = join_phrases(corpus, book, threads)
     assert dict(counts.items()) == theirs.vocab
     assert (len(counts), counts.tokens) == (len(theirs.vocab), theirs.corpus_word_count)
-    scores = {book.spell(phrase): score for phrase, score in book.scores.items()}
+    scores = {book.token_for(phrase): score for phrase, score in book.scores.items()}
     assert scores == pytest.approx(theirs.export_phrases())
 
     expected = [theirs[sentence] for sentence in sentences]

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from firth.text.batches import text_batches as text_batches
     from firth.text.collocations import PhraseCounts as PhraseCounts
     from firth.text.corpus import Corpus as Corpus
-    from firth.text.lexicon import END as END
     from firth.text.ngrams import ngram_buckets as ngram_buckets
+    from firth.text.numbering import END as END
     from firth.text.phrasebook import Key as Key
     from firth.text.phrasebook import Phrasebook as Phrasebook
     from firth.text.phrases import join_phrases as join_phrases
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from firth.text.windows import skipgram_pairs as skipgram_pairs
 
 _HOMES = {
-    "END": "lexicon",
+    "END": "numbering",
     "Corpus": "corpus",
     "Encoded": "batches",
     "Key": "phrasebook",

@@ -12,14 +12,14 @@ from firth import machine
 from firth.progress import Report, silent
 from firth.settings import TextSettings
 from firth.text import chunks
-from firth.text.lexicon import END, Lexicon, sentences_of
+from firth.text.numbering import END, Numbering, sentences_of
 from firth.text.parallel import ordered_map
 from firth.text.phrasebook import Key, Phrasebook
 from firth.text.ragged import Ragged, offsets_of
 from firth.text.sources import Reader, Source, as_tokens
 from firth.text.tokenizer import Tokenizer, lines_of
 
-_WORTH_BULK = 200_000  # characters: below this, setting out takes longer than the work
+_WORTH_BULK = 200_000  # characters: below this, importing and calling Arrow takes longer than the work
 _BATCH_ROWS, _BATCH_SIZE = 1 << 16, 1 << 24
 
 
@@ -59,15 +59,15 @@ def _regrouped(encoded: Encoded, groups: list[list[Any]]) -> Encoded:
 
 def number_tokens(sentences: Iterable[Any]) -> Encoded:
     """The `sentences`, which are lists of tokens, as ids in order of first appearance."""
-    lexicon, offsets = Lexicon(), [0]
+    numbering, offsets = Numbering(), [0]
 
     def tokens() -> Iterator[list[Any]]:
         for sentence in sentences:
             offsets.append(offsets[-1] + len(sentence))
             yield sentence
 
-    ids = np.concatenate([lexicon.number(chunk.tokens) for chunk in chunks.token_chunks(tokens())])
-    return Encoded(lexicon.words(), ids, np.array(offsets))
+    ids = np.concatenate([numbering.number(chunk.tokens) for chunk in chunks.token_chunks(tokens())])
+    return Encoded(numbering.words(), ids, np.array(offsets))
 
 
 def _split(rows: list[Any], tokenizer: Tokenizer) -> Encoded:
@@ -111,11 +111,11 @@ def _split_in_bulk(texts: list[str], tokenizer: Tokenizer) -> Encoded:
 
 def _tokenize(pieces: list[str], tokenizer: Tokenizer) -> tuple[list[Key], Ragged]:
     """The distinct tokens of the pieces, and the ids of those in each piece."""
-    lexicon, ids = Lexicon(["\n"]), []  # one less than the line feed's id is END
+    numbering, ids = Numbering(["\n"]), []  # one less than the line feed's id is END
     for text in chunks.text_chunks(["\n".join([*pieces, ""])], tokenizer):
         tokens = tokenizer.spaced(text).replace("\n", " \n ").split(" ")
-        ids.append(lexicon.number(list(filter(None, tokens))) - 1)
-    return lexicon.words()[1:], sentences_of(np.concatenate(ids))
+        ids.append(numbering.number(list(filter(None, tokens))) - 1)
+    return numbering.words()[1:], sentences_of(np.concatenate(ids))
 
 
 def _join(encoded: Encoded, book: Phrasebook) -> Encoded:

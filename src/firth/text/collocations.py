@@ -21,7 +21,7 @@ _BLOCK = 1 << 21
 _MOST_PAIRS = 40_000_000
 
 
-def _nothing() -> np.ndarray:
+def _empty() -> np.ndarray:
     return np.empty(0, np.int64)
 
 
@@ -31,10 +31,10 @@ class PhraseCounts:
 
     connectors: frozenset[Key] = frozenset()
     words: list[Key] = field(default_factory=list)
-    counts: np.ndarray = field(default_factory=_nothing)  # (V,)
+    counts: np.ndarray = field(default_factory=_empty)  # (V,)
     gaps: list[Gap] = field(default_factory=list)
-    keys: np.ndarray = field(default_factory=_nothing)  # (P,): the pairs, as PairCodec packs them
-    pair_counts: np.ndarray = field(default_factory=_nothing)  # (P,)
+    keys: np.ndarray = field(default_factory=_empty)  # (P,): the pairs, as PairCodec packs them
+    pair_counts: np.ndarray = field(default_factory=_empty)  # (P,)
 
     @property
     def tokens(self) -> int:
@@ -45,10 +45,10 @@ class PhraseCounts:
         return len(self.keys) + len(self.words) - len(self.connectors.intersection(self.words))
 
     def items(self, delimiter: str = "_") -> Iterator[tuple[Key, int]]:
-        """Each of those words and pairs, spelt out, with its count."""
+        """Each of those words and pairs, as one token, with its count."""
         yield from (item for item in zip(self.words, self.counts.tolist()) if item[0] not in self.connectors)
         yield from zip(
-            map(Phrasebook({}, delimiter).spell, self._phrases(self.keys)), self.pair_counts.tolist()
+            map(Phrasebook({}, delimiter).token_for, self._phrases(self.keys)), self.pair_counts.tolist()
         )
 
     def add(
@@ -61,7 +61,7 @@ class PhraseCounts:
         connectors = [place for place, word in enumerate(words) if word in self.connectors]
         codec = PairCodec(len(words), connectors, self.gaps)
         tallies = [(codec.pack(*self._codec().unpack(self.keys)), self.pair_counts)]
-        blocks = _linked_blocks(corpus, codec.is_connector, report)
+        blocks = _overlapping_blocks(corpus, codec.is_connector, report)
         for tally in ordered_map(lambda ids: _tally(codec.candidates(ids)[0]), blocks, threads):
             tallies.append(tally)
             if sum(len(keys) for keys, _ in tallies[1:]) > max(len(tallies[0][0]), 4 * _BLOCK):
@@ -113,7 +113,7 @@ def npmi(first: np.ndarray, last: np.ndarray, together: np.ndarray) -> np.ndarra
     return np.clip(np.log(together / (first * last)) / -np.log(together), -1, 1)
 
 
-def _linked_blocks(corpus: Corpus, is_connector: np.ndarray, report: Report) -> Iterator[np.ndarray]:
+def _overlapping_blocks(corpus: Corpus, is_connector: np.ndarray, report: Report) -> Iterator[np.ndarray]:
     """The stream in blocks. Each starts with the last word of the one before, so no pair is lost."""
     start = 0
     for stop in range(_BLOCK, len(corpus) + _BLOCK, _BLOCK):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firth.text.lexicon import END
+from firth.text.numbering import END
 from firth.text.parallel import ordered_map
 from firth.text.phrasebook import Key
 from firth.text.stream import IdStream

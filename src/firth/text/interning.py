@@ -16,7 +16,7 @@ NUL = 0
 
 _EACH_BYTE = uint64(0x0101010101010101)
 _TOP_BITS = uint64(0x8080808080808080)
-_GOLDEN = uint64(0x9E3779B97F4A7C15)
+_FIBONACCI = uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ / φ, for Knuth's multiplicative hashing
 _LONG = uint64(1 << 63)  # marks a key that is a hash. A piece of up to 7 bytes is its own key
 _ONE, _EIGHT = uint64(1), uint64(8)
 
@@ -24,10 +24,12 @@ _ONE, _EIGHT = uint64(1), uint64(8)
 class Interner:
     """A hash table of pieces, which gives each new one the next code."""
 
-    def __init__(self, separator: int, room: int = 1000) -> None:
+    def __init__(self, separator: int, capacity: int = 1000) -> None:
         self._separator = separator
         self._terminator = 0 if separator == NUL else ord("\n")
-        self._slots = np.zeros((2 << room.bit_length(), 2), np.uint64)  # key; start in the store << 32 | code
+        self._slots = np.zeros(
+            (2 << capacity.bit_length(), 2), np.uint64
+        )  # key; start in the store << 32 | code
         self._store = np.empty(0, np.uint8)
         self.count = self.size = 0  # of the distinct pieces, and of their bytes
 
@@ -37,7 +39,7 @@ class Interner:
 
     def intern(self, data: bytes) -> np.ndarray:
         """The code of each piece and line end in `data`."""
-        text = _eights(data + bytes(8))
+        text = _as_uint64s(data + bytes(8))
         if (most := self.size + len(text) + 8) >> 32:
             raise ValueError("the corpus's distinct tokens take more than 4 GB")
         if len(self._store) < most:
@@ -47,7 +49,7 @@ class Interner:
         codes, read, written = np.empty(len(text), np.int32), 0, 0
         while True:
             read, written, self.count, self.size = _intern(
-                text, read, codes, written, self._slots, _eights(self._store), self.count, self.size,
+                text, read, codes, written, self._slots, _as_uint64s(self._store), self.count, self.size,
                 self._separator, self._terminator,
             )  # fmt: skip
             if read == len(text):
@@ -61,7 +63,7 @@ class Interner:
         self.intern(pieces)
 
 
-def _eights(data: Any) -> np.ndarray:
+def _as_uint64s(data: Any) -> np.ndarray:
     """Entry i is the eight bytes from i on, with the first in the lowest bits."""
     return np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
 
@@ -80,14 +82,14 @@ def _intern(
             flags = (text[at] - above) & ~text[at] & _TOP_BITS  # the lowest marks the first separator
             if flags:
                 break
-            key = (key ^ key >> uint64(32) ^ text[at]) * _GOLDEN | _LONG
+            key = (key ^ key >> uint64(32) ^ text[at]) * _FIBONACCI | _LONG
             at += _EIGHT
         bits = trailing_zeros(flags) - uint64(7)  # type: ignore[call-arg]
         tail = text[at] & (_ONE << bits) - _ONE
         ending = tail | uint64(terminator) << bits  # the last eight bytes, as they are stored
         key ^= tail
         if key:
-            slot = (key ^ key >> uint64(32)) * _GOLDEN >> uint64(32) & last_slot
+            slot = (key ^ key >> uint64(32)) * _FIBONACCI >> uint64(32) & last_slot
             while slots[slot, 0]:
                 if slots[slot, 0] == key:
                     if at == start:

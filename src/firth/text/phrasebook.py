@@ -25,12 +25,14 @@ class Phrasebook:
     def _first_words(self) -> frozenset[Key]:
         return frozenset(phrase[0] for phrase in self.scores)
 
-    def spell(self, phrase: Phrase) -> str:
+    def token_for(self, phrase: Phrase) -> str:
         """The token that stands for `phrase`."""
         try:
             return self.delimiter.join(phrase)  # type: ignore[arg-type]
         except TypeError:  # integers
             return self.delimiter.join(map(str, phrase))
+
+    spell = token_for
 
     def find(self, tokens: Sequence[Key]) -> Iterator[tuple[int, Phrase]]:
         """The phrases in a sentence, each with its position. Of two that overlap, the left one wins."""
@@ -51,7 +53,7 @@ class Phrasebook:
         done = 0
         for start, phrase in self.find(tokens):
             joined += tokens[done:start]
-            joined.append(self.spell(phrase))
+            joined.append(self.token_for(phrase))
             done = start + len(phrase)
         joined += tokens[done:]
         return joined

@@ -9,7 +9,7 @@ from firth.progress import Progress, Report, silent
 from firth.settings import TextSettings
 from firth.text.collocations import PhraseCounts
 from firth.text.corpus import BLOCK, Corpus
-from firth.text.lexicon import END, Lexicon
+from firth.text.numbering import END, Numbering
 from firth.text.pairs import PairCodec
 from firth.text.parallel import ordered_map
 from firth.text.phrasebook import Key, Phrasebook
@@ -18,7 +18,7 @@ from firth.text.stream import IdStream
 
 _THRESHOLDS = {"word2phrase": 10.0, "npmi": 0.5}
 _LEAST_COUNT = 5
-_GOLDEN = np.int64(0x61C8864680B583EB)
+_FIBONACCI = np.int64(0x61C8864680B583EB)
 _UNSEEN = -2
 
 
@@ -52,7 +52,9 @@ def join_phrases(corpus: Corpus, book: Phrasebook, threads: int = 1, report: Rep
     order: list[int] = []
 
     def blocks() -> Iterator[np.ndarray]:
-        for ids, added, removed in ordered_map(joiner.join, _whole_blocks(corpus, joiner, report), threads):
+        for ids, added, removed in ordered_map(
+            joiner.join, _blocks_between_phrases(corpus, joiner, report), threads
+        ):
             np.add.at(counts, added, 1)
             np.subtract.at(counts, removed, 1)
             renumbered = new_ids.take(ids)
@@ -72,35 +74,37 @@ class Joiner:
     """Does to ids into `words` what `Phrasebook.join` does to tokens. Its own `words` add the phrases."""
 
     def __init__(self, words: list[Key], book: Phrasebook) -> None:
-        lexicon = Lexicon(words)
+        numbering = Numbering(words)
         phrases = list(book.scores)
-        firsts, lasts = (lexicon.number([phrase[side] for phrase in phrases]) for side in (0, -1))
-        connectors = lexicon.number(list(book.connectors)).tolist()
-        middles = Lexicon()
+        firsts, lasts = (numbering.number([phrase[side] for phrase in phrases]) for side in (0, -1))
+        connectors = numbering.number(list(book.connectors)).tolist()
+        middles = Numbering()
         middle_of = middles.number([phrase[1:-1] for phrase in phrases])
-        gaps = [tuple(lexicon.number(middle).tolist()) for middle in middles]
-        joined = lexicon.number(list(map(book.spell, phrases)))
-        self.words = list(lexicon)
+        gaps = [tuple(numbering.number(middle).tolist()) for middle in middles]
+        joined = numbering.number(list(map(book.token_for, phrases)))
+        self.words = list(numbering)
 
-        self._codec = PairCodec(len(lexicon), connectors)
+        self._codec = PairCodec(len(numbering), connectors)
         keys = self._codec.pack(self._codec.number(gaps)[middle_of], firsts, lasts)
         order = keys.argsort()
         self._keys, self._joined = np.append(keys[order], np.iinfo(np.int64).max), joined[order]
-        self._sieve_bits = (len(keys) + 1).bit_length() + 5
-        self._sieve = np.zeros(1 << self._sieve_bits, bool)  # turns away most pairs before the binary search
-        self._sieve[self._hash(keys)] = True
+        self._filter_bits = (len(keys) + 1).bit_length() + 5
+        self._filter = np.zeros(
+            1 << self._filter_bits, bool
+        )  # a Bloom filter: it spares most pairs the search
+        self._filter[self._hash(keys)] = True
         self.may_continue = self._codec.is_connector.copy()  # whether a phrase may run on past each word
         self.may_continue[firsts] = True
 
     def _hash(self, keys: np.ndarray) -> np.ndarray:
-        hashes = keys * _GOLDEN
-        hashes.view(np.uint64)[:] >>= np.uint64(64 - self._sieve_bits)
+        hashes = keys * _FIBONACCI
+        hashes.view(np.uint64)[:] >>= np.uint64(64 - self._filter_bits)
         return hashes
 
     def join(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The ids with phrases joined, the phrases that came in, and the words that went out."""
         keys, places = self._codec.candidates(ids)
-        pairs = np.flatnonzero(self._sieve.take(self._hash(keys)))
+        pairs = np.flatnonzero(self._filter.take(self._hash(keys)))
         keys = keys.take(pairs)
         order = keys.argsort()  # a binary search is several times faster for keys in order
         entries = np.empty_like(order)
@@ -121,7 +125,7 @@ def _leftmost(pairs: np.ndarray) -> np.ndarray:
     return (pairs - np.maximum.accumulate(run_starts)) % 2 == 0
 
 
-def _whole_blocks(corpus: Corpus, joiner: Joiner, report: Report) -> Iterator[np.ndarray]:
+def _blocks_between_phrases(corpus: Corpus, joiner: Joiner, report: Report) -> Iterator[np.ndarray]:
     """The stream in blocks, cut where no phrase can be."""
     start = 0
     for stop in range(BLOCK, len(corpus), BLOCK):

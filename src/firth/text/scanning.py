@@ -23,7 +23,7 @@ from firth.text import chunks
 from firth.text.boundaries import CLOSING_MARKS, SEPARATORS
 from firth.text.corpus import Corpus
 from firth.text.interning import LINE_END, NUL, WHITE_SPACE, Interner
-from firth.text.lexicon import END, Lexicon, sentences_of
+from firth.text.numbering import END, Numbering, sentences_of
 from firth.text.parallel import ordered_map
 from firth.text.phrasebook import Key
 from firth.text.ragged import Ragged, offsets_of
@@ -35,9 +35,10 @@ from firth.text.tokenizer import Kind, Tokenizer, Version
 # Objects are tokens that fit none of these, in a list.
 _Form = Literal["text", "strings", "integers", "objects"]
 
-_SPARE_PIECES = 900_000
-_SPARE_BYTES = 32 << 20
-_ENDS = Ragged(np.array([END], np.int32), np.ones(1, np.int32))  # what LINE_END spells
+# The pieces that are remembered, beyond the number and size of the words.
+_CACHED_PIECES = 900_000
+_CACHED_BYTES = 32 << 20
+_LINE_END_IDS = Ragged(np.array([END], np.int32), np.ones(1, np.int32))
 
 
 @dataclass(frozen=True)
@@ -57,21 +58,21 @@ class _Coded:
 
 def scan_tokens(reader: Reader, tokenizer: Tokenizer, threads: int) -> Corpus:
     """Every distinct token in order of first appearance, before phrases are joined."""
-    speller = _Speller(tokenizer)
-    spelt = map(speller.spell, ordered_map(partial(_code, tokenizer), _chunks(reader, tokenizer), threads))
+    decoder = _PieceDecoder(tokenizer)
+    decoded = map(decoder.decode, ordered_map(partial(_code, tokenizer), _chunks(reader, tokenizer), threads))
 
     def blocks() -> Iterator[np.ndarray]:
         last = END
-        for ids in ordered_map(_expand, spelt, threads):
+        for ids in ordered_map(_expand, decoded, threads):
             ids = ids[1:] if len(ids) and ids[0] == last == END else ids
             last = ids[-1] if len(ids) else last
-            reader.report(speller.tokens, "tokens")
+            reader.report(decoder.tokens, "tokens")
             yield ids
 
     ids = IdStream(blocks())
-    words = speller.words()
-    counts = speller.counts[: len(words)].copy()
-    return Corpus(words, counts, tokenizer, speller.tokens, len(ids) - speller.tokens, ids)
+    words = decoder.words()
+    counts = decoder.counts[: len(words)].copy()
+    return Corpus(words, counts, tokenizer, decoder.tokens, len(ids) - decoder.tokens, ids)
 
 
 def _chunks(reader: Reader, tokenizer: Tokenizer) -> Iterator[_Chunk]:
@@ -139,76 +140,76 @@ def _translate(data: np.ndarray, table: np.ndarray, result: np.ndarray) -> None:
 def _code(tokenizer: Tokenizer, chunk: _Chunk) -> _Coded:
     pieces: Any
     if chunk.form == "objects":
-        lexicon = Lexicon()
-        codes, pieces = lexicon.number(chunk.pieces) + 1, lexicon.words()
+        numbering = Numbering()
+        codes, pieces = numbering.number(chunk.pieces) + 1, numbering.words()
     else:
         data = chunk.pieces
         if chunk.form != "strings":
             data = _merge_variants(data, tokenizer) if chunk.form == "text" else _in_hexadecimal(data)
-        interner = Interner(_separator(chunk.form), room=min(len(data) // 12 + 1, 120_000))
+        interner = Interner(_separator(chunk.form), capacity=min(len(data) // 12 + 1, 120_000))
         codes, pieces = interner.intern(data), interner.pieces()
     counts = np.bincount(codes, minlength=1)
     return _Coded(chunk.form, pieces, np.insert(codes, chunk.ends, LINE_END) if chunk.ends else codes, counts)
 
 
-class _Speller:
+class _PieceDecoder:
     """Turns each chunk's distinct pieces into word ids, and keeps the counts."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
         self._words = Interner(WHITE_SPACE)  # numbers the words of texts
-        self._lexicon = Lexicon()  # numbers the tokens of token lists
+        self._numbering = Numbering()  # numbers the tokens of token lists
         self._seen: dict[_Form, tuple[Interner, Ragged]] = {}  # the pieces so far, and the ids behind each
         self.counts = np.zeros(0, np.int64)
         self.tokens = 0
 
     def words(self) -> list[Key]:
-        return [*self._words.pieces().decode().split("\n")[:-1], *self._lexicon.words()]
+        return [*self._words.pieces().decode().split("\n")[:-1], *self._numbering.words()]
 
-    def spell(self, chunk: _Coded) -> tuple[Ragged, np.ndarray, int]:
-        """The ids behind each of the chunk's codes, those codes, and how many tokens they spell."""
-        spellings = self._whole(chunk.pieces) if chunk.form == "objects" else self._look_up(chunk)
-        if len(self.counts) < (words := self._words.count + len(self._lexicon)):
+    def decode(self, chunk: _Coded) -> tuple[Ragged, np.ndarray, int]:
+        """The ids behind each of the chunk's codes, those codes, and how many tokens they stand for."""
+        piece_ids = self._one_id_each(chunk.pieces) if chunk.form == "objects" else self._look_up(chunk)
+        if len(self.counts) < (words := self._words.count + len(self._numbering)):
             self.counts = np.pad(self.counts, (0, words))
-        counts = np.repeat(chunk.counts[1:], spellings.lengths)
-        np.add.at(self.counts, spellings.values, counts)
+        counts = np.repeat(chunk.counts[1:], piece_ids.lengths)
+        np.add.at(self.counts, piece_ids.values, counts)
         self.tokens += (tokens := int(counts.sum()))
-        return _ENDS + spellings, chunk.codes, tokens
+        return _LINE_END_IDS + piece_ids, chunk.codes, tokens
 
     def _look_up(self, chunk: _Coded) -> Ragged:
-        seen, spellings = self._seen.pop(chunk.form, (Interner(_separator(chunk.form)), _ENDS))
+        seen, piece_ids = self._seen.pop(chunk.form, (Interner(_separator(chunk.form)), _LINE_END_IDS))
         before = seen.size
         codes = seen.intern(chunk.pieces)
         if seen.size > before:
-            spellings += self._spell_new(chunk.form, seen.pieces(before).decode())
+            piece_ids += self._ids_of_new(chunk.form, seen.pieces(before).decode())
         # Text without spaces hardly repeats a piece, so pieces that far outgrow the vocabulary are forgotten.
         if chunk.form != "text" or (
-            seen.count < _SPARE_PIECES + self._words.count and seen.size < _SPARE_BYTES + self._words.size
+            seen.count < _CACHED_PIECES + self._words.count and seen.size < _CACHED_BYTES + self._words.size
         ):
-            self._seen[chunk.form] = seen, spellings
-        return spellings.take(codes[codes != LINE_END])
+            self._seen[chunk.form] = seen, piece_ids
+        return piece_ids.take(codes[codes != LINE_END])
 
-    def _spell_new(self, form: _Form, pieces: str) -> Ragged:
+    def _ids_of_new(self, form: _Form, pieces: str) -> Ragged:
         if form == "text":
             return sentences_of(self._words.intern(self._tokenizer.spaced(pieces).encode()) - 1)
         if form == "strings":
-            return self._whole(pieces.split("\0")[:-1])
+            return self._one_id_each(pieces.split("\0")[:-1])
         numbers = np.array([int(piece, 16) for piece in pieces.split("\0")[:-1]], np.uint64)
-        return self._whole(numbers.view(np.int64).tolist())
+        return self._one_id_each(numbers.view(np.int64).tolist())
 
-    def _whole(self, tokens: list[Any]) -> Ragged:
-        return Ragged(self._lexicon.number(tokens), np.ones(len(tokens), np.int32))
+    def _one_id_each(self, tokens: list[Any]) -> Ragged:
+        return Ragged(self._numbering.number(tokens), np.ones(len(tokens), np.int32))
 
 
-def _expand(spelt: tuple[Ragged, np.ndarray, int]) -> np.ndarray:
+def _expand(decoded: tuple[Ragged, np.ndarray, int]) -> np.ndarray:
     """A chunk's ids, without its empty sentences."""
-    spellings, codes, tokens = spelt
+    piece_ids, codes, tokens = decoded
     ids = np.empty(tokens + len(codes), np.int32)  # each code may be a line's end
-    return ids[: _spell_out(spellings.values, offsets_of(spellings.lengths), codes, ids)]
+    return ids[: _write_ids(piece_ids.values, offsets_of(piece_ids.lengths), codes, ids)]
 
 
 @lean_kernel
-def _spell_out(values: np.ndarray, offsets: np.ndarray, codes: np.ndarray, ids: np.ndarray) -> int:
+def _write_ids(values: np.ndarray, offsets: np.ndarray, codes: np.ndarray, ids: np.ndarray) -> int:
     size = last = 0
     for code in codes:
         for place in range(uint64(offsets[uint64(code)]), uint64(offsets[uint64(code + 1)])):

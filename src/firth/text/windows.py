@@ -7,7 +7,7 @@ import numpy as np
 
 from firth.settings import Range, Settings, checked
 from firth.text.corpus import Corpus
-from firth.text.lexicon import END
+from firth.text.numbering import END
 from firth.text.vocabulary import keep_probability
 
 _CELLS = 1 << 20  # of one batch of bags
@@ -37,16 +37,16 @@ def cbow_bags(
 
 def _bags(corpus: Corpus, settings: Settings) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     window = settings.window
-    thinning, shrinking = np.random.default_rng(settings.seed).spawn(2)
+    for_subsampling, for_windows = np.random.default_rng(settings.seed).spawn(2)
     distances = np.abs(np.delete(np.arange(-window, window + 1), window))
-    for rows in _neighbourhoods(subsampled(corpus, settings.sample, thinning), window):
+    for rows in _neighbourhoods(subsampled(corpus, settings.sample, for_subsampling), window):
         rows = rows[rows[:, window] != END]
         left, centres, right = rows[:, :window], rows[:, window], rows[:, window + 1 :]
         for outwards in left[:, ::-1], right:
             outwards[np.logical_or.accumulate(outwards == END, axis=1)] = END
         bags = np.hstack([left, right])
         if settings.dynamic_window:
-            bags[distances > 1 + (window * shrinking.random((len(bags), 1))).astype(int)] = END
+            bags[distances > 1 + (window * for_windows.random((len(bags), 1))).astype(int)] = END
         if (used := (bags != END).any(axis=1)).any():
             yield centres[used], bags[used]
 

@@ -21,7 +21,7 @@ KEY_TYPES: tuple[Any, ...] = (str, int, np.integer)
 _LOWER_CASE = Tokenizer("spaces")
 _SPECIAL_TOKEN = re.compile(r"<.+>|\[.+\]|UNK|UNKNOWN|PAD|PADDING")
 _SCANS = 4  # look-ups that scan the list before an index is worth its making
-_LONGEST_SPELLING = 64  # a longer key gets no suggestions
+_LONGEST_TYPO = 64  # a longer key gets no suggestions
 
 
 class UnknownWordError(KeyError):
@@ -33,7 +33,7 @@ class UnknownWordError(KeyError):
     @cached_property
     def suggestions(self) -> list[Key]:
         """The known words that are spelt most like it."""
-        return [] if self._lexicon is None or self.word is None else self._lexicon.spelt_like(self.word)
+        return [] if self._lexicon is None or self.word is None else self._lexicon.suggestions(self.word)
 
     @cached_property
     def args(self) -> tuple[str]:  # type: ignore[override]
@@ -124,20 +124,22 @@ class Lexicon:
         word = word.item() if isinstance(word, np.generic) else word
         return UnknownWordError(f"{word!r:.200} is not in the vocabulary", word, self)
 
-    def spelt_like(self, word: Key, k: int = 3) -> list[Key]:
+    def suggestions(self, word: Key, k: int = 3) -> list[Key]:
         """Up to `k` known words spelt nearly as `word` is: the closest first, then the most frequent."""
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
         typed = str(word).casefold()
-        if len(typed) > _LONGEST_SPELLING:
+        if len(typed) > _LONGEST_TYPO:
             return []
         edits = min(len(typed) // 3, 3) if isinstance(word, str) else 0
-        found = process.extract(typed, self._spellings, scorer=OSA.distance, score_cutoff=edits, limit=k)
+        found = process.extract(typed, self._folded_keys, scorer=OSA.distance, score_cutoff=edits, limit=k)
         return [self.words[row] for *_, row in found]
 
+    spelt_like = suggestions
+
     @cached_property
-    def _spellings(self) -> list[str]:
+    def _folded_keys(self) -> list[str]:
         """The keys in one letter case. Most are so already, and take no more memory."""
         return [key if (folded := key.casefold()) == key else folded for key in map(str, self.words)]
 

@@ -35,7 +35,7 @@ def bag_means(
 
     def fill(part: slice) -> None:
         bounds = offsets[part.start : part.stop + 1]
-        members, repeats, starts, sizes[part] = _tallied(rows[bounds[0] : bounds[-1]], np.diff(bounds))
+        members, repeats, starts, sizes[part] = _count_rows(rows[bounds[0] : bounds[-1]], np.diff(bounds))
         shares = repeats / sizes[part].repeat(np.diff(starts))
         if weights is not None:
             shares *= weights[members]
@@ -49,7 +49,7 @@ def bag_means(
     return means, sizes
 
 
-def _tallied(rows: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, ...]:
+def _count_rows(rows: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, ...]:
     """The distinct rows of the bags without −1, their repeats, where each bag starts, and its size.
 
     Each bag ascends, so that word order cannot change a sum's last digit.

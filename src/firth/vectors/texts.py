@@ -120,10 +120,10 @@ def look_up_tokens(
         tokenizer: A function that splits a text, in place of the model's own.
         lowercase: Whether to put texts in lower case. By default, as the model's corpus was.
     """
-    reading = _reading(vectors, tokenizer, lowercase)
-    encoded = encode(texts, reading)
+    chosen = _tokenizer_for(vectors, tokenizer, lowercase)
+    encoded = encode(texts, chosen)
     foreign = vectors.tokenizer is None and tokenizer is None
-    if (foreign or reading.kind == "tokens") and any(isinstance(text, str) for text in texts):
+    if (foreign or chosen.kind == "tokens") and any(isinstance(text, str) for text in texts):
         encoded = _match_keys(encoded, vectors, foreign)
     table, places, rows = _rows_of(vectors, encoded.words)
     return TextTokens(encoded, table, places.astype(np.int32), rows)
@@ -146,7 +146,7 @@ def _report_empty(known: np.ndarray, empty: Empty) -> None:
     warnings.warn(warning, stacklevel=4)
 
 
-def _reading(vectors: Table, function: Split | None, lowercase: bool | None) -> Tokenizer:
+def _tokenizer_for(vectors: Table, function: Split | None, lowercase: bool | None) -> Tokenizer:
     """The model's tokeniser, with whatever the caller replaces."""
     own = vectors.tokenizer or _AS_TYPED
     if function is not None and not callable(function):
