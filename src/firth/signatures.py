@@ -25,7 +25,7 @@ def signature_of(call: Callable[_P, Any]) -> Callable[[Callable[..., _Result]], 
 
 def method_signature_of(
     call: Callable[_P, Any],
-) -> Callable[[Callable[..., Any]], Callable[Concatenate[_Result, _P], _Result]]:
+) -> Callable[[Callable[Concatenate[_Result, ...], Any]], Callable[Concatenate[_Result, _P], _Result]]:
     """`signature_of`, for a method that returns its own object."""
     return lambda method: _show_fields(method, call)
 
