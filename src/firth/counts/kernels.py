@@ -6,6 +6,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from firth.jit import inline, kernel, lean_kernel
 from firth.text import END
+from firth.windows import context_weight
 
 
 @kernel
@@ -37,8 +38,8 @@ def count_rows(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Rows of the co-occurrence matrix, as CSR's three arrays. `ids` starts and ends with END.
 
-    Pairs that lie wholly before `fresh` are left out. The farthest context weighs 1, and each nearer one
-    `slope` more: sums of whole numbers are exact in any order.
+    Pairs that lie wholly before `fresh` are left out. Weights are whole numbers, whose sums are exact in
+    any order.
     """
     rows = len(offsets) - 1
     totals = np.zeros(words)
@@ -55,7 +56,7 @@ def count_rows(
                     if context == END:
                         break
                     if max(centre, place) >= fresh:
-                        totals[uint64(context)] += 1 + slope * (window - distance)
+                        totals[uint64(context)] += context_weight(distance, window, slope)
                         _set_bit(filled, context)
                         _set_bit(groups, context >> 6)
         size = indptr[row]

@@ -134,7 +134,7 @@ class Model:
         hidden = self.vectors.lookup(as_list(words))
         if not len(hidden):
             raise ValueError("a prediction needs at least one word")
-        if self.settings.architecture == "cbow":
+        if self.settings.kind.cbow:
             hidden = hidden.mean(axis=0, keepdims=True)
         with np.errstate(all="ignore"):
             chances = word_probabilities(self.embeddings, self.settings, hidden).mean(axis=1)

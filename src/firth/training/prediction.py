@@ -18,7 +18,7 @@ def word_probabilities(model: Embeddings, settings: Settings, hidden: np.ndarray
     if network.outputs is None:
         raise ValueError("this model holds no output table to predict with; training on gives it one")
     scores = (network.outputs @ hidden.T).astype(np.float64)
-    if settings.objective == "negative" and (counts := observed_counts(model)) is not None:
+    if settings.kind.negatives and (counts := observed_counts(model)) is not None:
         # Negative sampling learns how much likelier a word is here than among the negatives.
         noise = noise_distribution(np.maximum(counts, 1), settings.negative_exponent)
         scores += np.log(noise)[:, None]
