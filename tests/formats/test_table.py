@@ -25,6 +25,8 @@ TABLES = {
     "row numbers and no header": NAMED.reset_index().to_csv(header=False),
     "keys last": FRAME.assign(word=KEYS).to_csv(index=False),
     "further columns": NAMED.assign(count=9, tag="noun").to_csv(),
+    "columns out of order": NAMED[["V2", "V0", "V1"]].to_csv(),
+    "padded": NAMED.rename(index=" {} ".format).to_csv(),
     "axes": NAMED.set_axis(list("xyz"), axis=1).to_csv(),
     "write.csv": FRAME.add_prefix("V").to_csv(quoting=csv.QUOTE_NONNUMERIC),
     "write.csv2": NAMED.to_csv(sep=";", decimal=","),
@@ -41,6 +43,21 @@ def test_tables_as_programs_write_them(load, name):
     assert np.array_equal(back.matrix, ROWS)
 
 
+def test_a_further_column_of_decimals_is_left_out_with_a_note(load):
+    with pytest.warns(UserWarning, match=r"\['share'\] are left out"):
+        assert np.array_equal(load(NAMED.assign(share=0.5).to_csv().encode()).matrix, ROWS)
+
+
+def test_spaces_that_tell_keys_apart_stay(load):
+    assert load(b"token,x,y\nthe,1,2\n the,3,4\n").keys == ["the", " the"]
+
+
+@pytest.mark.parametrize("first", ["owl,0.5", '"an\nowl",1.5,2.5,3.5', "owl,1.5,2.5,3.5,4.5"])
+def test_a_damaged_first_row_is_not_taken_for_a_title(load, first):
+    with pytest.raises(FormatError, match="line 1"):
+        load(f"{first}\ncat,0.5,1.5,1.5\ndog,2.5,3.5,1.5\nhen,0.5,0.5,1.5\n".encode())
+
+
 def test_ids_are_keys(load):
     for table in pd.DataFrame(ROWS).to_csv(), pd.DataFrame(ROWS).to_csv(header=False):
         back = load(table.encode())
@@ -53,7 +70,7 @@ def test_ids_are_keys(load):
     st.lists(st.text('a1,;" é|', min_size=1), min_size=1, max_size=5, unique=True), st.sampled_from(",;\t")
 )
 def test_any_keys_below_a_header_come_back(load, keys, separator):
-    keys = [f"{key}k" for key in keys]
+    keys = [f"k{key}k" for key in keys]
     rows = [["word", "V1", "V2", "V3"], *([key, *row] for key, row in zip(keys, ROWS))]
     csv.writer(text := io.StringIO(), delimiter=separator).writerows(rows)
     back = load(text.getvalue().encode())

@@ -48,6 +48,14 @@ def decimal(random, content):
     return content[: number.start()] + str(random.choice(NUMBERS)).encode() + content[number.end() :]
 
 
+def cell(random, content):
+    """A separator of a table, or the cell after it."""
+    found = random.choice(list(re.finditer(rb"[, \n]([^, \n]*)", content)))
+    start, end = random.choice([found.span(), found.span(1)])
+    piece = random.choice([b"", b'"', b"\\", b",", b";", b"\t", b"\r", b"\n", b"word", b"\xb2", b"1,5"])
+    return content[:start] + piece + content[end:]
+
+
 def integer(random, content):
     """A field of fastText's header, or four bytes anywhere."""
     at = random.choice([4 * random.randrange(23), random.randrange(len(content))])

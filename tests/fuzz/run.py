@@ -17,6 +17,7 @@ import sys
 import tempfile
 import traceback
 import warnings
+import zipfile
 from pathlib import Path
 from random import Random
 
@@ -73,6 +74,18 @@ def make_originals():
     for format in ("word2vec-text", "word2vec-binary", "glove", *ways):
         model.vectors.save(format, format)
         yield format, [ways.get(format, damage.decimal)], None
+    rows = Path("glove").read_text("utf-8")
+    Path("commas").write_text('"",0,1,2,3\n' + rows.replace(" ", ","), "utf-8")
+    Path("spaces").write_text('"V1" "V2" "V3" "V4"\n' + rows, "utf-8")
+    yield from ((name, [damage.decimal, damage.cell], None) for name in ("commas", "spaces"))
+    with zipfile.ZipFile("archive", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("README", "Vectors of 2019")
+        archive.write("word2vec-binary")
+    yield "archive", [damage.integer], None
+    Path("spark").mkdir()
+    for number in range(2):
+        model.vectors.save(f"spark/part-{number}.parquet")
+    yield "spark/part-1.parquet", [damage.column], "spark"
     model.vectors.save("pair.npy")
     yield "pair.npy", [damage.npy], None
     firth.load("subwords.firth").save("halves", dtype="float16")
@@ -97,6 +110,7 @@ def uses(path, random):
     yield lambda: query(firth.load(path))
     yield lambda: convert(path, random.choice(["firth", "fasttext", "glove", "numpy", "word2vec-binary"]))
     yield lambda: describe(path)
+    yield lambda: formats.require_output(path, "firth")
     yield lambda: Model.load(path).predict("is")
     yield lambda: query(firth.train(MORE, start=path, **ONCE).vectors)
     if path.startswith(("gensim.", "ours.")):

@@ -138,7 +138,7 @@ def _unknown(source: Source) -> str:
     if filetypes.is_binary(source.head):
         return "this is binary data with no header that tells its format"
     sample = lines.first_lines(source, 0)
-    if sample and all(map(lines.is_number, re.findall(rb"[^\s,;]+", sample[0]))):
+    if any(all(map(lines.is_number, re.findall(rb"[^\s,;]+", line))) for line in sample[1:2] or sample):
         return "this is a table of numbers with no column of keys"
     start = source.head[:32].decode(errors="replace")
     return f"this is text that starts {start!r}, not keys with numbers (to get vectors, train on it)"

@@ -5,7 +5,8 @@ import csv
 import itertools
 import math
 import re
-from dataclasses import dataclass
+import warnings
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,9 @@ from firth.settings import MAX_DIM
 
 _SEPARATORS = (";", "\t", "|", ",", " ")  # the comma can also be a decimal one, so it comes late
 _KEY_NAMES = re.compile(r"(key|word|token|term|item|node|name|label|id|index)s?", re.IGNORECASE)
-_NUMBERED = re.compile(r"(\D*)\d+")  # a column's name, such as `V1`, `dim_0` or `7`
+_NUMBERED = re.compile(r"\D*(\d{1,9})")  # a column's name, such as `V1`, `dim_0` or `7`
 _SPACED_NUMBER = re.compile(r"[^,;|\s]\s+[-+.\d][-+.\deE]*\s*$")  # then other marks are parts of keys
+_DECIMAL = re.compile(r"[^a-zA-Z\d]*\d+[.,]\d+[^a-zA-Z\d]*")  # with any sign, even one that is no minus
 _SAMPLE = 20  # lines that decide the layout
 
 
@@ -32,6 +34,7 @@ class _Layout:
     width: int
     key: int
     values: list[int]
+    left_out: list[str]  # the names of other columns of decimals
 
 
 def recognise(source: Source) -> bool:
@@ -45,6 +48,8 @@ def read(source: Source) -> Embeddings:
 
     if (layout := _find_layout(source)) is None or len(layout.values) > MAX_DIM:
         raise source.error(f"a table needs one column of keys, and 2 to {MAX_DIM:,} columns of numbers")
+    if layout.left_out:
+        warnings.warn(f"{source.path}: the columns {layout.left_out[:9]} are left out", stacklevel=2)
     batches = lines.batched(source, 3 * source.head.startswith(codecs.BOM_UTF8), math.inf)
     first = next(batches)
     while len(first) <= layout.skip:
@@ -57,6 +62,9 @@ def read(source: Source) -> Embeddings:
         rows.append(block)
         if source.limit and len(keys) >= source.limit:
             break
+    trimmed = [key.strip(b" ") for key in keys]
+    if all(trimmed) and len(set(trimmed)) == len(set(keys)):  # else the spaces tell keys apart
+        keys = trimmed
     words = decode_keys(b"\n".join([*keys, b""]), b"\n", source)
     return without_duplicates(Embeddings(words, rows.finish()).first(source.limit), source.path)
 
@@ -81,7 +89,8 @@ def _find_layout(source: Source) -> _Layout | None:
         except csv.Error:
             continue
         if layout := _layout([[cell.strip() for cell in row] for row in rows], separator):
-            return layout
+            in_quotes = any(line.count('"') % 2 for line in sample[: layout.skip])  # so it is no title
+            return replace(layout, skip=0) if in_quotes else layout
     return None
 
 
@@ -89,7 +98,10 @@ def _layout(rows: list[list[str]], separator: str) -> _Layout | None:
     """Where the keys and values of these first rows are, if they are a table of vectors."""
     filled = [number for number, row in enumerate(rows) if sum(map(bool, row)) > 1]
     last = rows[filled[-1]] if filled else []
-    start = next((number for number in filled if len(rows[number]) >= len(last) - 1), None)  # below any title
+    wide = (
+        row for row in filled if len(rows[row]) >= len(last) - 1 or any(map(_DECIMAL.fullmatch, rows[row]))
+    )
+    start = next(wide, None)  # below any title
     if start is None:
         return None
     header, *body = [rows[number] for number in filled if number >= start]
@@ -101,8 +113,12 @@ def _layout(rows: list[list[str]], separator: str) -> _Layout | None:
         if separator.isspace() and start:
             return None
         body, names = [*body, *[header] * (len(header) == width)], [""] * width
-    columns = _choose_columns(names, list(zip(*body)))
-    return _Layout(separator, start + has_header, width, *columns) if columns else None
+    columns = list(zip(*body))
+    if (key := _key_column(names, columns)) is None or len(values := _value_columns(names, columns, key)) < 2:
+        return None
+    others = sorted(set(range(width)) - {key, *values})
+    left_out = [names[index] for index in others if any(map(_DECIMAL.fullmatch, columns[index]))]
+    return _Layout(separator, start + has_header, width, key, values, left_out)
 
 
 def _is_header(names: list[str], body: list[list[str]]) -> bool:
@@ -110,30 +126,44 @@ def _is_header(names: list[str], body: list[list[str]]) -> bool:
     above = [name for name, column in zip(names, zip(*body)) if name and _is_numeric(column)]
     if above and not any(map(_is_number, above)):
         return True
-    numbers = [name for name in names if _is_number(name)]
-    counting = any(numbers == list(map(str, range(first, first + len(numbers)))) for first in (0, 1))
+    numbers = [_number_in(name) or 0 for name in names if _is_number(name)]
+    counting = sorted(numbers) in (list(range(len(numbers))), list(range(1, len(numbers) + 1)))
     titled = not names[0] or _KEY_NAMES.fullmatch(names[0]) is not None
     unlike_rows = len(numbers) > 2 and not any(cell.isdigit() for cell in body[0][-len(numbers) :])
     return counting and len(numbers) > 1 and (titled or unlike_rows)
 
 
-def _choose_columns(names: list[str], columns: list[tuple[str, ...]]) -> tuple[int, list[int]] | None:
-    """The column of keys, and those of values. Others, such as row numbers and counts, are left out."""
+def _key_column(names: list[str], columns: list[tuple[str, ...]]) -> int | None:
+    """The only column of words, or the one that is named for keys, or else a first one of ids."""
     used = [index for index, column in enumerate(columns) if any(column)]
-    numeric = [index for index in used if _is_numeric(columns[index])]
-    whole = [index for index in numeric if all(map(str.isdigit, columns[index]))]
-    texts = [index for index in used if index not in numeric]
-    if used and not texts and not all(map(_is_number, columns[used[0]])):  # a few words among numbers
-        texts = used[:1]
-    candidates = texts or [index for index in whole if index <= used[0] + 1]
-    named = [index for index in candidates if _KEY_NAMES.fullmatch(names[index])]
-    keys = named or texts or [index for index in candidates if index == used[0]]
-    if len(keys) != 1:
-        return None
-    values = [index for index in numeric if index != keys[0] and not (index < keys[0] and index in whole[:1])]
-    numbered = [index for index in values if _NUMBERED.fullmatch(names[index])]
-    values = numbered if len(numbered) > 1 else values
-    return (keys[0], values) if len(values) > 1 else None
+    words = [index for index in used if not _is_numeric(columns[index])]
+    if used and not words and not all(map(_is_number, columns[used[0]])):  # a few words among numbers
+        return used[0]
+    ids = [index for index in used[:2] if _is_whole(columns[index])]
+    named = [index for index in words or ids if _KEY_NAMES.fullmatch(names[index])]
+    keys = named or words or [index for index in used[:1] if index in ids]
+    return keys[0] if len(keys) == 1 else None
+
+
+def _value_columns(names: list[str], columns: list[tuple[str, ...]], key: int) -> list[int]:
+    """Those with numbered names, in that order. Without any, all those of numbers but row numbers."""
+    first = 1 if _is_whole(columns[0]) and not names[0].isdigit() else 0
+    others = [index for index in range(first, len(columns)) if index != key]
+    numbered = {index: number for index in others if (number := _number_in(names[index])) is not None}
+    numeric = [index for index in others if _is_numeric(columns[index])]
+    if len(numbered.keys() & numeric) > 1:
+        return sorted(numbered, key=numbered.__getitem__)
+    return numeric
+
+
+def _number_in(name: str) -> float | None:
+    if _is_number(name):
+        return float(name.replace(",", "."))
+    return float(found[1]) if (found := _NUMBERED.fullmatch(name)) else None
+
+
+def _is_whole(column: tuple[str, ...]) -> bool:
+    return all(map(str.isdigit, column))
 
 
 def _is_number(cell: str) -> bool:
@@ -142,7 +172,7 @@ def _is_number(cell: str) -> bool:
 
 def _is_numeric(column: tuple[str, ...]) -> bool:
     """Whether half of its cells are numbers. The others are then errors, each with its place."""
-    return 2 * sum(map(_is_number, column)) >= len(column)
+    return 2 * sum(_is_number(cell) or bool(_DECIMAL.fullmatch(cell)) for cell in column) >= len(column)
 
 
 def _parse(batch: lines.Batch, layout: _Layout, source: Source) -> tuple[list[bytes], np.ndarray]:
