@@ -25,8 +25,8 @@ def signature_of(call: Callable[_P, Any]) -> Callable[[Callable[..., _Result]], 
 
 def method_signature_of(
     call: Callable[_P, Any],
-) -> Callable[[Callable[Concatenate[_Result, ...], Any]], Callable[Concatenate[_Result, _P], _Result]]:
-    """`signature_of`, for a method that returns its own object."""
+) -> Callable[[Callable[..., _Result]], Callable[Concatenate[Any, _P], _Result]]:
+    """`signature_of`, for a method."""
     return lambda method: _show_fields(method, call)
 
 

@@ -84,7 +84,7 @@ class Model:
         formats.write(self.embeddings, path, format)
 
     @method_signature_of(_TrainOnCall)
-    def train(self, corpus: Source | Corpus, **arguments: Any) -> Self:
+    def train(self, corpus: Source | Corpus, **arguments: Any) -> "Model":
         """Train on, with the arguments of `firth.train`. New words join the end of the vocabulary.
 
         The model's settings hold unless others are given, and the learning rate starts at half its first.
