@@ -51,3 +51,8 @@ def test_phrases_are_learnt_from_a_generator():
 def test_a_corpus_with_no_word_says_so(stage, texts):
     with pytest.raises(ValueError, match="empty"):
         stage(texts)
+
+
+def test_text_without_spaces_gets_a_note():
+    with pytest.warns(UserWarning, match="tokenizer"):
+        bag_of_words(["河流穿过古老的磨坊"] * 20)

@@ -80,6 +80,7 @@ def test_subword_vectors_alone_start_as_they_were(text):
         {"subwords": (3, 6)},
         {"lowercase": False},
         {"tokenizer": "spaces"},
+        {"tokenizer": "uax29"},
         {"phrases": True},
     ],
 )
@@ -119,6 +120,13 @@ def test_vectors_to_start_from_may_be_none_but_not_nan(text):
     assert len(firth.train(text, start=firth.Vectors([], np.zeros((0, 4), np.float32))).vectors) == 96
     with pytest.raises(ValueError, match="start from hold NaN"):
         firth.train(text, start=firth.Vectors(["t0w0"], np.full((1, 4), np.nan, np.float32)))
+
+
+def test_a_full_vocabulary_says_why_no_word_joins(make_text, more):
+    model = firth.train(make_text(topics=range(5)), dim=4, epochs=1, max_vocabulary=60)
+    with pytest.warns(UserWarning, match="36 new words.*max_vocabulary=60"):
+        assert len(model.train(more).vectors) == 60
+    assert len(model.train(more, max_vocabulary=None).vectors) == 96
 
 
 def foreign(keys):

@@ -13,7 +13,8 @@ from firth.counts.tables import Table
 from firth.progress import Report, reporter
 from firth.signatures import signature_of
 from firth.text import END, Corpus, Source, Tokenizer, choose_words, encode, read_corpus, scan, text_batches
-from firth.text.lexicon import Lexicon
+from firth.text.numbering import Numbering
+from firth.text.scripts import note_unsegmented
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def bag_of_words(texts: Source, *, progress: bool | Report = False, **settings: 
         progress: True shows progress on standard error; a function receives it.
     """
     chosen = DocumentSettings().changed(**settings)
-    lexicon, tokenizer, parts = Lexicon(), Tokenizer.of(chosen), []
+    numbering, tokenizer, parts = Numbering(), Tokenizer.of(chosen), []
     with reporter(progress) as report:
         batches: Iterable[list[Any]] = text_batches(texts, chosen, report=report)
         if chosen.phrases:  # they are learnt in a pass of their own, and `texts` may allow only one
@@ -61,14 +62,16 @@ def bag_of_words(texts: Source, *, progress: bool | Report = False, **settings: 
             tokenizer = scan(itertools.chain.from_iterable(batches), chosen).tokenizer
         for batch in batches:
             encoded = encode(batch, tokenizer)
-            ids = lexicon.number(encoded.words).take(encoded.ids)
+            ids = numbering.number(encoded.words).take(encoded.ids)
             parts.append(_rows(ids, encoded.offsets, int(ids.max(initial=0)) + 1))
-    seen = lexicon.words()
+    seen = numbering.words()
     for part in parts:
         part.resize(part.shape[0], len(seen))
     matrix = sparse.vstack(parts, format="csr") if parts else sparse.csr_array((0, 0))
-    words = choose_words(seen, matrix.sum(axis=0), chosen)
-    return Table(words, matrix[:, lexicon.number(words)].sorted_indices())
+    counts = matrix.sum(axis=0)
+    note_unsegmented(seen, counts, tokenizer)
+    words = choose_words(seen, counts, chosen)
+    return Table(words, matrix[:, numbering.number(words)].sorted_indices())
 
 
 @signature_of(_BagsCall)

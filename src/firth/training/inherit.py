@@ -1,8 +1,6 @@
 """The settings and counts that further training takes over from the model or vectors it starts from."""
 
 import dataclasses
-import re
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,12 +8,11 @@ import numpy as np
 from firth.formats import Embeddings
 from firth.formats.checks import require_finite
 from firth.settings import Settings
-from firth.text import Key
+from firth.text import Tokenizer
 from firth.training.schedule import FURTHER_TRAINING, default_rate
+from firth.vectors.lexicon import all_lower_case
 
 _OF_ONE_RUN = ("column", "quoting", "encoding", "unwrap", "device", "final_learning_rate", "threads")
-# Keys that stand for no word, and so have capitals even among vectors that are all in lower case.
-_PLACEHOLDER = re.compile(r"<.*>|\[.*\]|_*(UNK|UNKNOWN|UUUNKKK|OOV|PAD|PADDING|BOS|EOS|NUM|NUMBER|URL)_*")
 
 
 def stored_settings(model: Embeddings) -> Settings:
@@ -31,7 +28,7 @@ def inherited_settings(base: Embeddings, changes: dict[str, Any]) -> Settings:
     defaults = {name: getattr(Settings, name) for name in _OF_ONE_RUN}
     defaults["deterministic"] = stored.deterministic and changes.get("device", "cpu") == "cpu"
     if base.tokenizer is None:
-        defaults["lowercase"] = not _is_cased(base.keys)
+        defaults["lowercase"] = all_lower_case(base.keys)
     settings = stored.changed(**defaults | changes)
     fixed = list(_shown_by_tables(base))
     if base.network:
@@ -43,11 +40,9 @@ def inherited_settings(base: Embeddings, changes: dict[str, Any]) -> Settings:
         if now != was:
             raise ValueError(f"further training cannot change {name}: the model has {was!r}, not {now!r}")
     if base.tokenizer and "tokenizer" in changes:
-        kind = "function" if callable(settings.tokenizer) else settings.tokenizer
-        if kind != base.tokenizer.kind:
-            raise ValueError(
-                f"further training cannot change tokenizer: the model's is {base.tokenizer.kind!r}"
-            )
+        own, asked = base.tokenizer, Tokenizer.of(settings)
+        if asked.kind != own.kind or asked.version < own.version:
+            raise ValueError(f"further training cannot change tokenizer: the model's is {own.kind!r}")
     if changes.get("learning_rate") is not None:
         return settings
     return settings.changed(learning_rate=FURTHER_TRAINING * first_rate(base, settings))
@@ -92,12 +87,6 @@ def _zipf_counts(words: int, tokens: int) -> np.ndarray:
     ranks = np.arange(1, words + 1)
     first = max(Settings.min_count * words, tokens / max((1 / ranks).sum(), 1))
     return np.ceil(first / ranks).astype(np.int64)
-
-
-def _is_cased(keys: Iterable[Key]) -> bool:
-    return any(
-        isinstance(key, str) and key != key.lower() and not _PLACEHOLDER.fullmatch(key) for key in keys
-    )
 
 
 def _shown_by_tables(model: Embeddings) -> dict[str, Any]:
