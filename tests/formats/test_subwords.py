@@ -11,8 +11,9 @@ from firth.text import ngram_buckets
     st.lists(st.text(max_size=12) | st.integers(), max_size=9),
     st.sampled_from([(50, 1), (50, 3), (5000, 2), (50, None)]),
     st.booleans(),
+    st.sampled_from([0, 5000]),
 )
-def test_a_vector_is_the_mean_of_its_rows_with_zeros_for_absent_buckets(words, layout, own):
+def test_a_vector_is_the_mean_of_its_rows_with_zeros_for_absent_buckets(words, layout, own, most_indexed):
     buckets, step = layout
     rng = np.random.default_rng(0)
     ids = np.arange(0, buckets if step else 0, step, np.int32)
@@ -22,6 +23,7 @@ def test_a_vector_is_the_mean_of_its_rows_with_zeros_for_absent_buckets(words, l
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(subwords, "_HASHES", 60)
         patch.setattr(subwords, "_CELLS", 40)
+        patch.setattr(subwords, "_MOST_INDEXED", most_indexed)
         result = compose(words, NgramTable(3, 5, buckets, ids, full[ids]), own_rows)
     assert result.shape == (len(words), 3)
     for number, word in enumerate(words):

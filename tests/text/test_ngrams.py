@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from firth.text import ngram_buckets
-from firth.text.ngrams import ngrams, word_buckets
+from firth.text.ngrams import ngrams
 
 word_lists = st.lists(st.text("abéя中😀", min_size=1, max_size=9), max_size=6)
 
@@ -33,9 +33,3 @@ def test_many_words():
     words = [f"wörd{number}" for number in range(10_000)]
     offsets, ids = ngram_buckets(words, 3, 6, 2_000_000)
     assert ids[offsets[-2] :].tolist() == ft_ngram_hashes(words[-1], 3, 6, 2_000_000)
-
-
-@given(st.text(st.characters(), max_size=9), st.integers(1, 4), st.integers(0, 4))
-def test_one_word_alone_gets_the_same_buckets(word, shortest, more):
-    sizes = shortest, shortest + more, 1000
-    assert list(word_buckets(word, *sizes)) == ngram_buckets([word], *sizes)[1].tolist()

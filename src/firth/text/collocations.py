@@ -11,7 +11,7 @@ from firth.text.corpus import Corpus
 from firth.text.pairs import Gap, PairCodec
 from firth.text.parallel import ordered_map
 from firth.text.phrasebook import Key, Phrase, Phrasebook
-from firth.text.ragged import offsets_of
+from firth.text.ragged import offsets_of, run_bounds
 
 # From the counts of first words, of last words and of whole phrases, to scores.
 Scorer = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
@@ -126,7 +126,7 @@ def _overlapping_blocks(corpus: Corpus, is_connector: np.ndarray, report: Report
 def _tally(keys: np.ndarray) -> Tally:
     keys.sort()
     keys = keys[np.searchsorted(keys, 0) :]
-    bounds = _run_bounds(keys)
+    bounds = run_bounds(keys)
     return keys.take(bounds[:-1]), np.diff(bounds)
 
 
@@ -143,15 +143,8 @@ def _merge_range(parts: Iterable[Iterable[np.ndarray]]) -> Tally:
     keys, counts = (np.concatenate(list(part)) for part in parts)
     order = keys.argsort(kind="stable")  # this sort merges the runs that it finds
     keys = keys.take(order)
-    bounds = _run_bounds(keys)
+    bounds = run_bounds(keys)
     return keys.take(bounds[:-1]), np.diff(offsets_of(counts.take(order)).take(bounds))
-
-
-def _run_bounds(keys: np.ndarray) -> np.ndarray:
-    """Where each run of equal keys starts, and then where the last one stops."""
-    changes = np.ones(len(keys) + 1, bool)
-    np.not_equal(keys[1:], keys[:-1], out=changes[1:-1])
-    return np.flatnonzero(changes)
 
 
 def _pruned(tally: Tally, most: int) -> Tally:

@@ -1,15 +1,14 @@
 """fastText's character n-grams and their hash buckets, to the byte."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 
 from firth.text.phrasebook import Key
-from firth.text.ragged import offsets_of
+from firth.text.ragged import lengths_of, offsets_of
 
 _SENTENCE_END = "</s>"  # fastText's token for a line end, which has no n-grams
-_FNV_BASIS, _FNV_PRIME = 2166136261, 16777619
+_FNV_BASIS, _FNV_PRIME = 2166136261, np.array(16777619, np.uint32)
 _WORDS_AT_A_TIME = 4096
 
 
@@ -27,7 +26,14 @@ def ngrams(word: Key, shortest: int, longest: int) -> list[str]:
 def ngram_buckets(
     words: Sequence[Key], shortest: int, longest: int, buckets: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`offsets` (V + 1,) and `ids`: word w has `ids[offsets[w]:offsets[w + 1]]`, in the order of `ngrams`."""
+    """`offsets` (V + 1,) and `ids`: word w has `ids[offsets[w]:offsets[w + 1]]`, in the order of `ngrams`.
+
+    Args:
+        words: V keys.
+        shortest: The fewest characters of an n-gram.
+        longest: The most characters of an n-gram.
+        buckets: How many buckets the hashes are spread over.
+    """
     counts, ids = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
     for start in range(0, len(words), _WORDS_AT_A_TIME):
         texts = list(map(_bracketed, words[start : start + _WORDS_AT_A_TIME]))
@@ -37,28 +43,8 @@ def ngram_buckets(
     return offsets_of(np.concatenate(counts)), np.concatenate(ids)
 
 
-@lru_cache(4096)
-def word_buckets(word: Key, shortest: int, longest: int, buckets: int) -> tuple[int, ...]:
-    """`ngram_buckets` for one word, where setting up arrays would cost ten times the work."""
-    characters, ids = list(map(_signed_bytes, _bracketed(word))), []
-    for start in range(len(characters) - shortest + 1):
-        state, missing = _FNV_BASIS, shortest
-        for character in characters[start : start + longest]:
-            for byte in character:
-                state = (state ^ byte) * _FNV_PRIME
-            if (missing := missing - 1) <= 0:
-                ids.append((state := state & 0xFFFFFFFF) % buckets)
-    return tuple(ids if shortest > 1 else ids[1:-1])  # without the lone brackets
-
-
-@lru_cache(1 << 14)
-def _signed_bytes(character: str) -> tuple[int, ...]:
-    return tuple(_signed(character).tolist())
-
-
-def _signed(text: str) -> np.ndarray:
-    """fastText hashes a byte as a signed char, so those above 127 are sign-extended."""
-    return np.frombuffer(text.encode(errors="surrogatepass"), np.int8)
+def word_buckets(word: Key, shortest: int, longest: int, buckets: int) -> list[int]:
+    return ngram_buckets([word], shortest, longest, buckets)[1].tolist()
 
 
 def _bracketed(word: Key) -> str:
@@ -70,12 +56,11 @@ def _hash_ngrams(texts: list[str], shortest: int, longest: int) -> tuple[np.ndar
     """How many n-grams each text has, and their FNV-1a hashes. All grow together, a character at a time."""
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
     offsets = offsets_of(lengths)
-    size, longest = int(offsets[-1]), min(longest, int(lengths.max()))
-    left = np.repeat(offsets[1:], lengths) - np.arange(size)  # characters from each one to its word's end
+    size, longest = int(offsets[-1]), min(longest, max(map(len, texts)))
+    left = offsets[1:].repeat(lengths) - np.arange(size)  # characters from each one to its word's end
     layers = _byte_layers("".join(texts) + " " * longest)
 
     hashes = np.empty((max(longest - shortest + 1, 0), size), np.uint32)
-    valid = np.empty(hashes.shape, bool)
     state = np.full(size, _FNV_BASIS, np.uint32)
     for length in range(1, longest + 1):
         last = slice(length - 1, length - 1 + size)
@@ -83,15 +68,16 @@ def _hash_ngrams(texts: list[str], shortest: int, longest: int) -> tuple[np.ndar
         for layer in layers[1:]:
             state = np.where(layer[last], (state ^ layer[last]) * _FNV_PRIME, state)
         if length >= shortest:
-            hashes[length - shortest], valid[length - shortest] = state, left >= length
+            hashes[length - shortest] = state
+    valid = left >= np.arange(shortest, longest + 1)[:, None]
     if shortest == 1 and longest:
         valid[0, left == 1] = valid[0, offsets[:-1][lengths > 0]] = False
-    return np.diff(offsets_of(valid.sum(axis=0))[offsets]), hashes.T[valid.T]
+    return lengths_of(offsets_of(valid.sum(axis=0))[offsets]), hashes.T[valid.T]
 
 
 def _byte_layers(text: str) -> list[np.ndarray]:
     """The first byte of each character, then the second (or 0), and so on."""
-    signed = _signed(text)
+    signed = np.frombuffer(text.encode(errors="surrogatepass"), np.int8)  # fastText sign-extends each byte
     data = signed.astype(np.uint32)
     if text.isascii():
         return [data]

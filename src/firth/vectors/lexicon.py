@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import repeat
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
@@ -20,7 +19,6 @@ KEY_TYPES: tuple[Any, ...] = (str, int, np.integer)
 
 _LOWER_CASE = Tokenizer("spaces")
 _SPECIAL_TOKEN = re.compile(r"<.+>|\[.+\]|UNK|UNKNOWN|PAD|PADDING")
-_SCANS = 4  # look-ups that scan the list before an index is worth its making
 _LONGEST_TYPO = 64  # a longer key gets no suggestions
 
 
@@ -61,18 +59,20 @@ def all_lower_case(keys: Iterable[Key]) -> bool:
 
 
 class Lexicon:
-    """The keys of a table, in the order of its rows."""
+    """The keys of a table.
+
+    Args:
+        words: The keys, in the order of the rows.
+        tokenizer: How the corpus was split, if that is known.
+    """
 
     def __init__(self, words: Sequence[Key], tokenizer: Tokenizer | None = None) -> None:
         self.words, self.tokenizer = words, tokenizer
-        self.indexed: dict[Key, int] = {}  # `index`, once it is made
-        self._scans = 0
 
-    @property
+    @cached_property
     def index(self) -> dict[Key, int]:
-        if not self.indexed:
-            self.indexed = dict(zip(self.words, range(len(self.words))))
-        return self.indexed
+        """The row of each key."""
+        return dict(zip(self.words, range(len(self.words))))
 
     def require_distinct(self) -> None:
         if len(self.index) < len(self.words):
@@ -99,19 +99,12 @@ class Lexicon:
                 f"a word is a string or an integer, not {type(word).__name__}; "
                 "give a vector as a NumPy array of floats"
             )
-        row = self.indexed.get(word, -1) if self.indexed else self._scan(word)
-        if row >= 0:
-            return row
-        word = self.normalize(word)
-        return self.indexed.get(word, -1) if self.indexed else self._scan(word)
+        row = self.index.get(word)
+        return self.index.get(self.normalize(word), -1) if row is None else row
 
     def rows(self, words: Sequence[Key]) -> np.ndarray:
-        if len(words) <= _SCANS or not set(map(type, words)) <= {str, int}:
-            return np.fromiter(map(self.row, words), np.int64, len(words))
-        rows = np.fromiter(map(self.index.get, words, repeat(-1)), np.int64, len(words))
-        absent = np.flatnonzero(rows < 0)
-        rows[absent] = [self.index.get(self.normalize(words[i]), -1) for i in absent.tolist()]
-        return rows
+        """The row of each of `words`, or −1."""
+        return np.fromiter(map(self.row, words), np.int64, len(words))
 
     def typed(self, text: str) -> Key:
         """The key that someone means by `text`, where only text can be given: `7` may be an integer."""
@@ -142,12 +135,3 @@ class Lexicon:
     def _folded_keys(self) -> list[str]:
         """The keys in one letter case. Most are so already, and take no more memory."""
         return [key if (folded := key.casefold()) == key else folded for key in map(str, self.words)]
-
-    def _scan(self, word: Key) -> int:
-        self._scans += 1
-        if self._scans > _SCANS:
-            return self.index.get(word, -1)
-        try:
-            return self.words.index(word)
-        except ValueError:
-            return -1

@@ -4,6 +4,7 @@ import numpy as np
 
 from firth import machine
 from firth.text.parallel import ordered_map
+from firth.text.ragged import lengths_of, run_bounds
 from firth.vectors.search import is_finite, single, spans
 
 SIF = 1e-3  # a word of this probability counts half (Arora, Liang and Ma 2017)
@@ -35,8 +36,8 @@ def bag_means(
 
     def fill(part: slice) -> None:
         bounds = offsets[part.start : part.stop + 1]
-        members, repeats, starts, sizes[part] = _count_rows(rows[bounds[0] : bounds[-1]], np.diff(bounds))
-        shares = repeats / sizes[part].repeat(np.diff(starts))
+        members, repeats, starts, sizes[part] = _count_rows(rows[bounds[0] : bounds[-1]], lengths_of(bounds))
+        shares = repeats / sizes[part].repeat(lengths_of(starts))
         if weights is not None:
             shares *= weights[members]
         bags = csr_array((single(shares), members, starts), shape=(len(starts) - 1, len(table)))
@@ -55,10 +56,10 @@ def _count_rows(rows: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, ...]
     Each bag ascends, so that word order cannot change a sum's last digit.
     """
     labels = np.arange(len(lengths) + 1) << 32
-    keys = np.repeat(labels[:-1], lengths)
+    keys = labels[:-1].repeat(lengths)
     keys |= rows  # −1 stays −1, and sorts before every bag
     keys.sort()
-    firsts = np.flatnonzero(np.concatenate([keys[:1] != -1, keys[1:] != keys[:-1]]))
-    distinct, starts = keys[firsts], keys.searchsorted(labels)
-    repeats = np.diff(firsts, append=len(keys))
-    return distinct.astype(np.int32), repeats, firsts.searchsorted(starts).astype(np.int32), np.diff(starts)
+    keys = keys[keys.searchsorted(0) :]
+    runs, starts = run_bounds(keys), keys.searchsorted(labels)
+    distinct = keys[runs[:-1]].astype(np.int32)
+    return distinct, lengths_of(runs), runs.searchsorted(starts).astype(np.int32), lengths_of(starts)

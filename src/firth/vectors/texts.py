@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 import numpy as np
 
 from firth.text.batches import Encoded, encode, number_tokens
-from firth.text.ragged import Ragged, offsets_of
+from firth.text.ragged import Ragged, lengths_of, offsets_of
 from firth.text.sources import as_tokens, plain_rows
 from firth.text.tokenizer import Tokenizer
 from firth.vectors.checks import require_choice
@@ -106,7 +106,7 @@ def embed_batch(
     except FloatingPointError:
         vectors.find(encoded.words)  # names the damaged row, if there is one
         raise ValueError("the mean of a text's vectors is too large for float32") from None
-    return EmbeddedTexts(matrix, known, np.diff(encoded.offsets))
+    return EmbeddedTexts(matrix, known, lengths_of(encoded.offsets))
 
 
 def look_up_tokens(
@@ -183,20 +183,16 @@ def _match_keys(encoded: Encoded, vectors: Table, foreign: bool) -> Encoded:
     if not (parts := {place: keys for place, keys in found if keys != [words[place]]}):
         return encoded
     replaced = number_tokens(parts.get(place, [word]) for place, word in enumerate(words))
-    tokens = Ragged(replaced.ids, np.diff(replaced.offsets).astype(np.int32)).take(encoded.ids)
+    tokens = Ragged(replaced.ids, lengths_of(replaced.offsets).astype(np.int32)).take(encoded.ids)
     return Encoded(replaced.words, tokens.values, offsets_of(tokens.lengths)[encoded.offsets])
 
 
 def _rows_of(vectors: Table, words: Sequence[Key]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A float32 table, each word's place in it or −1, and the model's row behind each place."""
-    stored = vectors.stored
-    if (
-        len(words) > _FEW
-        and vectors.ngrams is None
-        and stored.dtype == np.float32
-        and stored.flags.c_contiguous
-    ):
-        return stored, vectors.lexicon.rows(words), np.arange(len(stored))
+    if len(words) > _FEW and vectors.ngrams is None and vectors.storage.dtype == np.float32:
+        table = vectors.storage[:]
+        if table.flags.c_contiguous:
+            return table, vectors.lexicon.rows(words), np.arange(len(table))
     table, rows, known = vectors.find(words)
-    order = np.argsort(rows, kind="stable")  # the model's own order, so that no sum depends on its batch
-    return table[order], np.where(known, np.argsort(order), -1), rows[order]
+    order = rows.argsort(kind="stable")  # the model's own order, so that no sum depends on its batch
+    return table[order], np.where(known, order.argsort(), -1), rows[order]
