@@ -18,7 +18,6 @@ SAME = {
     "epochs": "epochs",
 }
 LOCKS = ("vectors_lockf", "vectors_vocab_lockf", "vectors_ngrams_lockf")
-_CBOW_GAIN = {False: 2, True: 3}  # without a tree and with one, whose busy nodes learn slowly here
 _RUNNING = ("alpha", "min_alpha", "min_alpha_yet_reached", "train_count", "total_train_time")
 
 
@@ -55,8 +54,8 @@ def padded(table: np.ndarray, rows: int) -> np.ndarray:
     return np.concatenate([table, np.zeros((rows - len(table), *table.shape[1:]), table.dtype)])
 
 
-def settings_of(attributes: Mapping[str, Any]) -> Settings:
-    """The settings that train as a Gensim model with these attributes would. Errors use Gensim's names."""
+def shared_settings(attributes: Mapping[str, Any]) -> Settings:
+    """The settings that a Gensim model's attributes state, all but the rates. Errors use Gensim's names."""
 
     def value(name: str, kind: Any) -> Any:
         return checked(name, whole(attributes[name]), kind)
@@ -65,7 +64,7 @@ def settings_of(attributes: Mapping[str, Any]) -> Settings:
     objectives = ["hierarchical"] * bool(attributes["hs"]) + ["negative"] * bool(negative)
     if not objectives:
         raise ValueError("with hs=0 and negative=0 nothing would train; set hs=1, or negative above 0")
-    settings = Settings(
+    return Settings(
         **{ours: value(theirs, Settings.__annotations__[ours]) for theirs, ours in SAME.items()},
         architecture="skipgram" if attributes["sg"] else "cbow",
         objective="+".join(objectives),  # type: ignore[arg-type]
@@ -79,44 +78,8 @@ def settings_of(attributes: Mapping[str, Any]) -> Settings:
         weight_decay=0,
         spelling=0,
     )
-    alpha = value("alpha", Annotated[float, Range(0, open_below=True)])
-    last, rate = value("min_alpha", Annotated[float, Range(0)]), _rate(alpha, settings)
-    return settings.changed(learning_rate=rate, final_learning_rate=last * rate / alpha)
-
-
-def stored_settings_of(attributes: Mapping[str, Any]) -> Settings:
-    """For a file. A loop that lowers alpha by hand often leaves it below 0, and the model is still good."""
-    spent = attributes["alpha"] <= 0 or attributes["min_alpha"] < 0
-    return settings_of({**attributes, "alpha": 0.025, "min_alpha": 0} if spent else attributes)
 
 
 def whole(value: Any) -> Any:
     """`100.0` as `100`. Parameter searches hand out such floats, and Gensim takes them."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def usual_context(settings: Settings) -> int:
-    """The words around a centre. Windows beyond 10 are taken to be cut short by the sentence."""
-    window = min(settings.window, 10)
-    return window + 1 if settings.dynamic_window else 2 * window
-
-
-def _rate(alpha: float, settings: Settings) -> float:
-    """The learning rate that stands for `alpha`.
-
-    Gensim's CBOW moves each of C context rows C times as far as the true gradient would, and the output rows
-    no further. Up to the scale of the two tables, that is the true gradient at √C times the rate. That is
-    raised, since it is lower than is good at the usual `alpha`; past a good rate it grows as the cube root.
-    """
-    if settings.architecture == "skipgram":
-        return alpha
-    raised = _CBOW_GAIN[settings.hierarchical] * alpha * math.sqrt(usual_context(settings))
-    return min(raised, math.cbrt(settings.usual_rate**2 * raised))
-
-
-def alpha_for(rate: float, settings: Settings) -> float:
-    """The `alpha` that stands for this learning rate."""
-    if settings.architecture == "skipgram":
-        return rate
-    raised = max(rate, rate * rate * rate / settings.usual_rate**2)
-    return raised / _CBOW_GAIN[settings.hierarchical] / math.sqrt(usual_context(settings))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from firth.formats.checks import check
-from firth.formats.gensim_notes import LOCKS, pack, padded, stored_settings_of
+from firth.formats.gensim_notes import LOCKS, pack, padded, shared_settings
 from firth.formats.gensim_pickle import Call, Pickle, RefusedError
 from firth.formats.keys import plain_keys
 from firth.formats.npz import npy_array, npz_arrays
@@ -148,7 +148,9 @@ def _model(source: Source, pickle: Pickle, state: dict[Any, Any], wv: _Object) -
     model, size, network = _Object(source, pickle, state), len(embeddings.keys), None
     if source.network:
         notes["attributes"] = attributes = {"shrink_windows": True} | model.scalars()
-        settings = stored_settings_of(attributes | {"vector_size": own.shape[1]})
+        settings = shared_settings(attributes | {"vector_size": own.shape[1]})
+        if attributes["sg"] and attributes["alpha"] > 0:  # Gensim's CBOW takes another step than firth's
+            settings = settings.changed(learning_rate=attributes["alpha"])
         outputs = nodes = tree = None
         if settings.negatives:
             outputs = padded(model.table("syn1neg") if model.has("syn1neg") else own[:0], size)
@@ -191,6 +193,6 @@ def _phrases(model: _Object) -> Embeddings:
         return phrases.phrase_file(book, notes | {"phrasegrams": table})
     if not all(type(count) is int for count in table.values()):
         raise ValueError("a count is not a whole number")
-    tally = phrases.Tally.of(table, delimiter, connectors, int(attributes["corpus_word_count"]))
-    book = tally.phrasebook(phrases.SCORERS[scoring], threshold, attributes["min_count"], delimiter)
-    return phrases.phrase_file(book, notes | tally.to_notes())
+    counts = phrases.SpeltCounts.of(table, delimiter, connectors, int(attributes["corpus_word_count"]))
+    book = counts.phrasebook(phrases.SCORINGS[scoring], threshold, attributes["min_count"], delimiter)
+    return phrases.phrase_file(book, notes | counts.to_notes())

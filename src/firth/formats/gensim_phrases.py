@@ -2,7 +2,7 @@
 
 import dataclasses
 import itertools
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
@@ -12,52 +12,27 @@ import numpy as np
 from firth.formats.gensim_notes import pack
 from firth.formats.records import Embeddings
 from firth.text import Phrasebook, PhraseCounts, Tokenizer
-from firth.text.collocations import npmi
 from firth.text.pairs import PairCodec
 from firth.text.phrasebook import Phrase
 
+SCORINGS = {"default": "word2phrase", "npmi": "npmi"}  # Gensim's names, and firth's
 _MOST_PARTS = 32  # a key with more delimiters is no phrase
 
 
-def original_scorer(
-    worda_count: Any,
-    wordb_count: Any,
-    bigram_count: Any,
-    len_vocab: int,
-    min_count: Any,
-    corpus_word_count: int,
-) -> Any:
-    """word2phrase's score, for one pair or for arrays of them."""
-    return (bigram_count - min_count) / (1.0 * worda_count * wordb_count) * len_vocab
+@dataclass(frozen=True, eq=False, repr=False)
+class SpeltCounts(PhraseCounts):
+    """Phrase counts whose two totals, on which the scores rest, are those that Gensim keeps."""
 
+    corpus_word_count: int = 0
+    duplicates: int = 0  # pairs beyond the first that have one spelling
 
-def npmi_scorer(
-    worda_count: Any,
-    wordb_count: Any,
-    bigram_count: Any,
-    len_vocab: int,
-    min_count: Any,
-    corpus_word_count: int,
-) -> Any:
-    """Normalised pointwise mutual information, or −∞ for a pair under `min_count`."""
-    scores = npmi(*(count / corpus_word_count for count in (worda_count, wordb_count, bigram_count)))
-    return np.where(bigram_count >= min_count, scores, -np.inf)[()]
-
-
-SCORERS: dict[str, Callable[..., Any]] = {"default": original_scorer, "npmi": npmi_scorer}
-
-
-@dataclass(frozen=True)
-class Tally:
-    """Phrase counts, with the two totals that Gensim's scores rest on."""
-
-    counts: PhraseCounts
-    tokens: int = 0
-    twice: int = 0  # entries of `counts` beyond the first for one spelling
+    @property
+    def tokens(self) -> int:
+        return self.corpus_word_count
 
     def __len__(self) -> int:
-        words = itertools.compress(self.counts.words, self.counts.counts.tolist())
-        return len(self.counts.keys) + len(set(words) - self.counts.connectors) - self.twice
+        words = itertools.compress(self.words, self.counts.tolist())
+        return len(self.keys) + len(set(words) - self.connectors) - self.duplicates
 
     @classmethod
     def of(cls, vocab: dict[str, int], delimiter: str, connectors: frozenset[Any], tokens: int) -> Self:
@@ -77,35 +52,26 @@ class Tally:
         )
         together = np.array([vocab[key] for key, found in pairs.items() for _ in found], np.int64)
         alone, order = np.array([vocab.get(word, 0) for word in ids], np.int64), keys.argsort()  # type: ignore[arg-type]
-        tally = cls(PhraseCounts(connectors, list(ids), alone, codec.gaps(), keys[order], together[order]))
-        return cls(tally.counts, tokens, max(len(tally) - len(vocab), 0))
+        counts = cls(connectors, list(ids), alone, codec.gaps(), keys[order], together[order], tokens)
+        return dataclasses.replace(counts, duplicates=max(len(counts) - len(vocab), 0))
 
-    def phrasebook(self, scorer: Any, threshold: float, min_count: float, delimiter: str) -> Phrasebook:
-        totals = {"len_vocab": len(self), "min_count": min_count, "corpus_word_count": self.tokens}
-        is_ours = scorer in SCORERS.values()
-
-        def score(firsts: np.ndarray, lasts: np.ndarray, together: np.ndarray) -> Any:
-            if is_ours:
-                with np.errstate(all="ignore"):
-                    return scorer(firsts, lasts, together, **totals)
-            triples = zip(firsts.tolist(), lasts.tolist(), together.tolist())
-            return [scorer(worda_count=a, wordb_count=b, bigram_count=n, **totals) for a, b, n in triples]
-
-        return self.counts.phrasebook(score, threshold, min_count if is_ours else 0, delimiter)
+    def phrasebook(self, *arguments: Any, **options: Any) -> Phrasebook:
+        with np.errstate(all="ignore"):  # a word that was pruned has a count of 0
+            return super().phrasebook(*arguments, **options)
 
     def pruned(self, most: int) -> Self:
         """Without the rarest words and pairs, if there are over `most`."""
         if len(self) <= most:
             return self
-        counts = self.counts
-        floor = np.partition(np.append(counts.counts, counts.pair_counts), -most - 1)[-most - 1]
-        kept = counts.pair_counts > floor
-        fields = {"keys": counts.keys[kept], "pair_counts": counts.pair_counts[kept]}
-        counts = dataclasses.replace(counts, counts=counts.counts * (counts.counts > floor), **fields)
-        return dataclasses.replace(self, counts=counts, twice=0)
+        floor = np.partition(np.append(self.counts, self.pair_counts), -most - 1)[-most - 1]
+        alone, kept = self.counts * (self.counts > floor), self.pair_counts > floor
+        return dataclasses.replace(
+            self, counts=alone, keys=self.keys[kept], pair_counts=self.pair_counts[kept], duplicates=0
+        )
 
     def to_notes(self) -> dict[str, Any]:
-        fields = {**vars(self.counts), "connectors": None, "tokens": self.tokens, "twice": self.twice}
+        fields = {name: getattr(self, name) for name in ("words", "counts", "gaps", "keys", "pair_counts")}
+        fields |= {"tokens": self.tokens, "twice": self.duplicates}
         return {f"tally.{name}": value for name, value in fields.items()}
 
     @classmethod
@@ -119,8 +85,8 @@ class Tally:
         fits = alone.shape == (len(words),) and keys.shape == together.shape and keys.min(initial=0) >= 0
         if not (fits and (gap < len(gaps)).all() and (places < len(words)).all()):
             raise ValueError("its phrase counts do not fit one another")
-        counts = PhraseCounts(connectors, words, alone, gaps, keys, together)
-        return cls(counts, int(notes["tally.tokens"]), int(notes["tally.twice"]))
+        totals = int(notes["tally.tokens"]), int(notes["tally.twice"])
+        return cls(connectors, words, alone, gaps, keys, together, *totals)
 
 
 def spelt_phrasebook(

@@ -4,21 +4,17 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, Any, NoReturn
 
+import numpy as np
+
 from firth import machine
 from firth.formats import Embeddings
 from firth.formats.gensim_notes import whole
-from firth.formats.gensim_phrases import (
-    SCORERS,
-    Tally,
-    npmi_scorer,
-    original_scorer,
-    phrase_file,
-    spelt_phrasebook,
-)
+from firth.formats.gensim_phrases import SCORINGS, SpeltCounts, phrase_file, spelt_phrasebook
 from firth.gensim.saving import Notes, SaveLoad
 from firth.gensim.sentences import PhrasedCorpus, read_once
 from firth.settings import Range, checked
-from firth.text import Phrasebook, PhraseCounts
+from firth.text import Phrasebook
+from firth.text.collocations import npmi
 from firth.vectors.lexicon import is_key
 
 __all__ = ["ENGLISH_CONNECTOR_WORDS", "FrozenPhrases", "Phraser", "Phrases", "npmi_scorer", "original_scorer"]
@@ -28,7 +24,37 @@ ENGLISH_CONNECTOR_WORDS = frozenset(
 )
 
 
+def original_scorer(
+    worda_count: Any,
+    wordb_count: Any,
+    bigram_count: Any,
+    len_vocab: int,
+    min_count: Any,
+    corpus_word_count: int,
+) -> Any:
+    """word2phrase's score, for one pair or for arrays of them."""
+    return (bigram_count - min_count) / (1.0 * worda_count * wordb_count) * len_vocab
+
+
+def npmi_scorer(
+    worda_count: Any,
+    wordb_count: Any,
+    bigram_count: Any,
+    len_vocab: int,
+    min_count: Any,
+    corpus_word_count: int,
+) -> Any:
+    """Normalised pointwise mutual information, or −∞ for a pair under `min_count`."""
+    scores = npmi(*(count / corpus_word_count for count in (worda_count, wordb_count, bigram_count)))
+    return np.where(bigram_count >= min_count, scores, -np.inf)[()]
+
+
+_SCORERS: dict[str, Callable[..., Any]] = {"default": original_scorer, "npmi": npmi_scorer}
+
+
 class _Joiner(SaveLoad):
+    """What `Phrases` and `FrozenPhrases` share: joining the phrases of a sentence."""
+
     _holds = "phrases"
     threshold: float
     min_count: float
@@ -87,11 +113,13 @@ class _Joiner(SaveLoad):
         book = self.phrasebook
         return {book.spell(phrase): score for phrase, score in book.scores.items()}
 
+    def _scoring_name(self) -> str | None:
+        return next((name for name, scorer in _SCORERS.items() if scorer is self.scoring), None)
+
     def _notes(self) -> Notes:
-        scoring = next((name for name, scorer in SCORERS.items() if scorer is self.scoring), None)
         return {
             "attributes": self._attributes(),
-            "scoring": scoring,
+            "scoring": self._scoring_name(),
             "connectors": sorted(self.connector_words, key=str),
         }
 
@@ -101,7 +129,7 @@ class _Joiner(SaveLoad):
     def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> None:
         assert embeddings.tokenizer
         self._set_attributes(notes["attributes"])
-        self.scoring = SCORERS.get(notes["scoring"], _lost_scorer)
+        self.scoring = _SCORERS.get(notes["scoring"], _lost_scorer)
         self.connector_words = frozenset(notes["connectors"])
         self._found = self._terms(), embeddings.tokenizer.phrases[0]
 
@@ -120,7 +148,7 @@ class Phrases(_Joiner):
         scoring: str | Callable[..., float] = "default",
         connector_words: Iterable[Any] = frozenset(),
     ) -> None:
-        if not callable(scoring) and scoring not in SCORERS:
+        if not callable(scoring) and scoring not in _SCORERS:
             raise ValueError(f"scoring must be 'default', 'npmi' or a function, not {scoring!r}")
         if not isinstance(delimiter, str):
             raise ValueError(f"delimiter must be a string, not {delimiter!r}")
@@ -131,43 +159,53 @@ class Phrases(_Joiner):
         self.max_vocab_size = checked("max_vocab_size", whole(max_vocab_size), Annotated[int, Range(1)])
         self.min_count, self.threshold = min_count, threshold
         self.delimiter, self.progress_per = delimiter, progress_per
-        self.scoring = scoring if callable(scoring) else SCORERS[scoring]
+        self.scoring = scoring if callable(scoring) else _SCORERS[scoring]
         self.connector_words = frozenset(connector_words)
-        self._hold(Tally(PhraseCounts(self.connector_words)))
+        self._hold(SpeltCounts(self.connector_words))
         if sentences is not None:
             self.add_vocab(sentences)
 
     def __str__(self) -> str:
-        return f"Phrases<{len(self._tally)} vocab, min_count={self.min_count}, threshold={self.threshold}>"
+        return f"Phrases<{len(self._counts)} vocab, min_count={self.min_count}, threshold={self.threshold}>"
 
-    def _hold(self, tally: Tally) -> None:
-        self._tally, self.corpus_word_count, self._found = tally, tally.tokens, None
+    def _hold(self, counts: SpeltCounts) -> None:
+        self._counts, self.corpus_word_count, self._found = counts, counts.tokens, None
         self._vocab: dict[Any, int] | None = None
 
     def add_vocab(self, sentences: Any) -> None:
         """Count more sentences."""
-        old, corpus = self._tally, read_once(sentences)
-        counts = old.counts.add(corpus, most_pairs=self.max_vocab_size, threads=machine.cpus())
-        self._hold(Tally(counts, old.tokens + corpus.tokens, old.twice).pruned(self.max_vocab_size))
+        old, corpus = self._counts, read_once(sentences)
+        added = old.add(corpus, most_pairs=self.max_vocab_size, threads=machine.cpus())
+        totals = {"corpus_word_count": old.tokens + corpus.tokens, "duplicates": old.duplicates}
+        self._hold(SpeltCounts(**vars(added) | totals).pruned(self.max_vocab_size))
 
     @property
     def vocab(self) -> dict[Any, int]:
         """A copy of the counts of words and of pairs, by their spelling."""
         if self._vocab is None:
-            self._vocab = {key: count for key, count in self._tally.counts.items(self.delimiter) if count}
+            self._vocab = {key: count for key, count in self._counts.items(self.delimiter) if count}
         return self._vocab
 
     def freeze(self) -> "FrozenPhrases":
         return FrozenPhrases(self)
 
     def _find(self) -> Phrasebook:
-        return self._tally.phrasebook(self.scoring, self.threshold, self.min_count, self.delimiter)
+        counts = self._counts
+        if name := self._scoring_name():
+            return counts.phrasebook(SCORINGS[name], self.threshold, self.min_count, self.delimiter)
+        totals = {"len_vocab": len(counts), "min_count": self.min_count, "corpus_word_count": counts.tokens}
+
+        def score(firsts: np.ndarray, lasts: np.ndarray, together: np.ndarray) -> list[float]:
+            pairs = zip(firsts.tolist(), lasts.tolist(), together.tolist())
+            return [self.scoring(worda_count=a, wordb_count=b, bigram_count=n, **totals) for a, b, n in pairs]
+
+        return counts.phrasebook(score, self.threshold, 0, self.delimiter)
 
     def _notes(self) -> Notes:
-        return super()._notes() | self._tally.to_notes()
+        return super()._notes() | self._counts.to_notes()
 
     def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> None:
-        self._hold(Tally.from_notes(notes, frozenset(notes["connectors"])))
+        self._hold(SpeltCounts.from_notes(notes, frozenset(notes["connectors"])))
         super()._restore(embeddings, notes, mapped)
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from firth import machine
+from firth.gensim.models.likelihood import sentence_scores
 from firth.text.parallel import ordered_map
 from firth.text.ragged import offsets_of
-from firth.training.likelihood import sentence_scores
 
 _SENTENCES = 256
 

@@ -9,17 +9,9 @@ import numpy as np
 
 from firth import machine
 from firth.formats import Embeddings, Network
-from firth.formats.gensim_notes import (
-    SAME,
-    alpha_for,
-    pack,
-    padded,
-    settings_of,
-    stored_settings_of,
-    usual_context,
-    whole,
-)
+from firth.formats.gensim_notes import pack, padded, whole
 from firth.gensim.models.subwords import FastTextKeyedVectors
+from firth.gensim.rates import attributes_of, settings_of, stored_settings_of, usual_context
 from firth.gensim.saving import Notes, SaveLoad, held
 from firth.settings import Settings
 from firth.vectors.checks import require_count
@@ -150,7 +142,7 @@ class Tables(SaveLoad):
         network = embeddings.network
         assert network
         vars(self).update(vars(FastText() if isinstance(self, FastText) else Word2Vec()))
-        self._set_attributes(notes.get("attributes") or _attributes_of(embeddings))
+        self._set_attributes(notes.get("attributes") or attributes_of(embeddings))
         self.wv = type(self.wv)._of(embeddings, notes, mapped)
         self.wv._tree, self._history = network.tree, list(network.history)
         if network.outputs is not None:
@@ -164,22 +156,3 @@ def _filled(old: Any, rows: np.ndarray, divisor: int = 1) -> np.ndarray:
     return np.divide(
         rows, divisor, out=old if fits and old.flags.writeable else np.empty(rows.shape, rows.dtype)
     )
-
-
-def _attributes_of(model: Embeddings) -> dict[str, Any]:
-    """Gensim's view of a model that firth or fastText trained."""
-    from firth.training.inherit import stored_settings
-
-    settings = stored_settings(model)
-    attributes = {theirs: getattr(settings, ours) for theirs, ours in SAME.items()}
-    attributes |= {name: getattr(settings, name) for name in ("sample", "seed", "min_count")}
-    if settings.learning_rate and settings.objective != "softmax":
-        attributes["alpha"] = alpha_for(settings.learning_rate, settings)
-    return attributes | {
-        "sg": int(settings.architecture == "skipgram"),
-        "hs": int(settings.hierarchical),
-        "negative": 0 if settings.objective == "hierarchical" else settings.negative,
-        "layer1_size": settings.dim,
-        "train_count": 1,
-        "corpus_total_words": 0 if model.counts is None else int(model.counts.sum()),
-    }
