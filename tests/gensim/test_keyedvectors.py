@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from firth.gensim.models import KeyedVectors
-from firth.gensim.models.queries import best_rows
+from firth.gensim.models.keyedvectors import best_rows
 
 KEYS = [f"w{row}" for row in range(200)]
 TABLE = np.random.default_rng(1).normal(size=(200, 6)).astype(np.float32)

@@ -13,6 +13,7 @@ from firth.gensim import models, utils
 from firth.gensim.models import FastText, KeyedVectors, Word2Vec
 from firth.gensim.models.callbacks import CallbackAny2Vec
 from firth.gensim.models.word2vec import LineSentence
+from firth.gensim.sentences import read_once
 
 PROGRAM = """
 import sys
@@ -92,7 +93,7 @@ def test_each_call_reads_once(topics, small):
 def test_token_lists_are_read_again_only_if_they_changed(topics, small, monkeypatch, change, readings):
     model, twin, rows = Word2Vec(**small), Word2Vec(**small), [list(row) for row in topics]
     twin.build_vocab(iter(topics))
-    monkeypatch.setattr(models.vocabulary, "read_once", read := Mock(wraps=models.vocabulary.read_once))
+    monkeypatch.setattr("firth.gensim.sentences.read_once", read := Mock(wraps=read_once))
     model.build_vocab(rows)
     change(rows)
     train(model, rows)

@@ -20,6 +20,8 @@ from firth.gensim.errors import WrongKindError
 
 Notes = dict[str, Any]
 
+_CLASSES: dict[str, Any] = {}  # by name. Each class of `models` enters itself
+
 
 class _ClassOnly(classmethod):
     """`model.load(path)` looks as if it filled `model`, and would leave it as it was."""
@@ -33,7 +35,13 @@ class _ClassOnly(classmethod):
 
 
 class SaveLoad:
+    """A class that is saved as a firth file. It defines `_to_embeddings`, and `_restore` for the way back."""
+
     _holds = "vectors"
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        _CLASSES.setdefault(cls.__name__, cls)
 
     def save(
         self,
@@ -54,7 +62,7 @@ class SaveLoad:
         embeddings = read(fname, network=True)
         try:
             notes = unpack(embeddings.notes)
-            kind = _kind(embeddings, notes, cls)
+            kind = _CLASSES[_class_name(embeddings, notes, cls)]
             if kind._holds == cls._holds or (kind._holds, cls._holds) == ("a model", "vectors"):
                 kind = cls if issubclass(cls, kind) else kind
                 return kind._of(embeddings, notes, mmap == "r")
@@ -79,26 +87,27 @@ class SaveLoad:
         made._restore(embeddings, notes or {}, mapped)
         return made
 
-    def _attributes(self) -> dict[str, Any]:
-        """Those that are plain data, the user's own included."""
-        return {name: value for name, value in vars(self).items() if name[0] != "_" and _is_plain(value)}
 
-    def _set_attributes(self, attributes: Mapping[str, Any]) -> None:
-        for name, value in attributes.items():
-            if name.isidentifier() and name[0] != "_" and name != "wv" and not hasattr(type(self), name):
-                setattr(self, name, value)
+def plain_attributes(owner: Any) -> dict[str, Any]:
+    """The attributes that are plain data, the user's own included."""
+    return {name: value for name, value in vars(owner).items() if name[0] != "_" and _is_plain(value)}
 
 
-def _kind(embeddings: Embeddings, notes: Notes, asked: Any) -> Any:
+def set_attributes(owner: Any, attributes: Mapping[str, Any]) -> None:
+    """Those from a file, which may replace no method, property or private attribute."""
+    for name, value in attributes.items():
+        if name.isidentifier() and name[0] != "_" and name != "wv" and not hasattr(type(owner), name):
+            setattr(owner, name, value)
+
+
+def _class_name(embeddings: Embeddings, notes: Notes, asked: Any) -> str:
     """As in Gensim, the class that saved a file is the class that comes back."""
-    from firth.gensim import models
-
     if embeddings.tokenizer and embeddings.tokenizer.phrases and not embeddings.keys:
-        return models.Phrases if "tally.keys" in notes else models.FrozenPhrases
+        return "Phrases" if "tally.keys" in notes else "FrozenPhrases"
     if embeddings.network and (asked._holds != "vectors" or "attributes" in notes):
         is_fasttext = embeddings.ngrams or "word_ngrams" in notes.get("attributes", ())
-        return models.FastText if is_fasttext else models.Word2Vec
-    return models.FastTextKeyedVectors if embeddings.ngrams else models.KeyedVectors
+        return "FastText" if is_fasttext else "Word2Vec"
+    return "FastTextKeyedVectors" if embeddings.ngrams else "KeyedVectors"
 
 
 def _is_plain(value: Any) -> bool:

@@ -125,7 +125,35 @@ def read_once(source: Any, threads: int | None = None) -> Corpus:
     return scan(_whole_files(source) or source, settings)
 
 
-def snapshot(source: Any) -> tuple[list[int], list[Any]] | None:
+class Reader:
+    """Reads a model's corpora, and keeps the ids of one that cannot or need not be read again."""
+
+    _exhausted: tuple[Any, Corpus] | None = None  # a generator that has been read, and what it held
+    _counted: tuple[Any, Corpus] | None = None  # a snapshot of the lists just counted, and their ids
+
+    def read(self, source: Any, threads: int | None, keep: bool = False) -> Corpus:
+        """With `keep`, the next call does not read the same token lists again."""
+        counted, self._counted = self._counted, None
+        lists = _snapshot(source) if keep or counted else None
+        corpus = counted[1] if counted and counted[0] == lists else self._read(source, threads)
+        if keep and lists:
+            self._counted = lists, corpus
+        return corpus
+
+    def _read(self, source: Any, threads: int | None) -> Corpus:
+        corpus, origin = read_once(source, threads), source
+        if not corpus.tokens and self._exhausted and self._exhausted[0] is source:
+            return self._exhausted[1]
+        while isinstance(origin, PhrasedCorpus):
+            origin = origin.corpus
+        self._exhausted = (source, corpus) if isinstance(origin, Iterator) else None
+        return corpus
+
+    def __getstate__(self) -> None:
+        """A copy or a pickle starts empty."""
+
+
+def _snapshot(source: Any) -> tuple[list[int], list[Any]] | None:
     """What a list of token lists holds now. Taking and comparing two costs far less than reading it again."""
     if type(source) is not list or set(map(type, source)) != {list}:
         return None

@@ -37,6 +37,9 @@ class FastText(Word2Vec):
 
     __init__.__signature__ = _SIGNATURE  # type: ignore[attr-defined]
 
+    def _set_defaults(self) -> None:
+        FastText.__init__(self)
+
     @classmethod
     def load_fasttext_format(cls, model_file: StrPath, encoding: str = "utf8") -> "FastText":
         return load_facebook_model(model_file, encoding)

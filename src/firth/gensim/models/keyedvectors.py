@@ -1,120 +1,195 @@
-"""`KeyedVectors`, and its way into and out of word2vec's formats."""
+"""`KeyedVectors`, and Gensim's questions about them."""
 
-import dataclasses
-import shutil
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack, nullcontext
-from pathlib import Path
+from __future__ import annotations
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from firth.compression import compressing, decompressing
-from firth.files import StrPath, replacing
-from firth.formats import Embeddings
-from firth.gensim.models.evaluation import Evaluation
-from firth.gensim.models.store import weak_vectors
-from firth.gensim.saving import keeping_model, read, write, written
+from firth import extras
+from firth.gensim.errors import EmptyListError
+from firth.gensim.models import evaluation, word2vec_format
+from firth.gensim.models.store import Store, weak_vectors
+from firth.gensim.saving import SaveLoad
+from firth.vectors import ranking, search
+from firth.vectors.lexicon import KEY_TYPES
+from firth.vectors.search import unit
 
 REAL = np.float32
 
 
-class KeyedVectors(Evaluation):
+class KeyedVectors(Store, SaveLoad):
     """Keys with their vectors, which may be changed, and the questions that one asks of them."""
 
-    @classmethod
-    def load_word2vec_format(
-        cls,
-        fname: StrPath,
-        fvocab: StrPath | None = None,
-        binary: bool = False,
-        encoding: str = "utf8",
-        unicode_errors: str = "strict",
-        limit: int | None = None,
-        datatype: Any = REAL,
-        no_header: bool = False,
+    load_word2vec_format = classmethod(word2vec_format.load_word2vec_format)
+    save_word2vec_format = word2vec_format.save_word2vec_format
+    intersect_word2vec_format = word2vec_format.intersect_word2vec_format
+    evaluate_word_pairs = evaluation.evaluate_word_pairs
+    evaluate_word_analogies = evaluation.evaluate_word_analogies
+
+    def most_similar(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        clip_start: int = 0,
+        clip_end: int | None = None,
+        restrict_vocab: int | None = None,
+        indexer: Any = None,
     ) -> Any:
-        """Read any vector file; its content tells the format. `fvocab` lists keys with their counts."""
-        counts = None if fvocab is None else _read_counts(fvocab, encoding, unicode_errors)
-        options = {"limit": limit or None, "format": "glove" if no_header else None}
-        if unicode_errors == "strict":
-            embeddings = read(fname, encoding=encoding, **options)
-        else:
-            embeddings = _decoded(read(fname, encoding="latin-1", **options), encoding, unicode_errors)
-        if counts is not None:
-            listed = np.array([counts.get(key, 0) for key in embeddings.keys], np.int64)
-            embeddings = dataclasses.replace(embeddings, counts=listed)
-        vectors = cls._of(embeddings)
-        vectors.vectors = vectors.vectors.astype(datatype, copy=False)
-        return vectors
+        """The nearest keys to a sum of keys, vectors or `(key, weight)`. `topn=None` gives all cosines."""
+        terms = [*_weighted(positive, 1), *_weighted(negative, -1)]
+        if not terms:
+            raise ValueError("give at least one key or vector, as positive or negative")
+        parts = [self._direction(term) * weight for term, weight in terms]
+        target = unit(sum(parts[1:], parts[0]))
+        if indexer is not None and topn is not None:
+            return indexer.most_similar(target, topn)
+        rows = slice(restrict_vocab) if restrict_vocab else slice(clip_start, clip_end or None)
+        scores = self._vectors[rows].dot(target)
+        scores /= self._divisors()[rows]
+        return self._ranked(scores, topn, [term for term, _ in terms], rows.indices(len(self))[0])
 
-    def save_word2vec_format(
+    def most_similar_cosmul(
         self,
-        fname: StrPath,
-        fvocab: StrPath | None = None,
-        binary: bool = False,
-        total_vec: int | None = None,
-        write_header: bool = True,
-        prefix: str = "",
-        append: bool = False,
-        sort_attr: str = "count",
-    ) -> None:
-        """Write the vectors, by falling `sort_attr`. `total_vec` is for a header that later calls add to."""
-        if fvocab is not None and sort_attr not in self.expandos:
-            raise ValueError(f"the keys have no attribute {sort_attr!r} to write to fvocab")
-        stored = self._plain_embeddings()
-        ranks = self.expandos.get(sort_attr, np.zeros(len(self)))[: len(stored.keys)]
-        order = len(ranks) - 1 - ranks[::-1].argsort(kind="stable")[::-1]
-        keys = [f"{prefix}{stored.keys[row]}" for row in order.tolist()]
-        embeddings = Embeddings(keys, stored.matrix[order] if (np.diff(order) < 0).any() else stored.matrix)
-        format = "word2vec-binary" if binary else "word2vec-text"
-        if write_header and total_vec is None and fvocab is None and not append:
-            write(embeddings, fname, format)
-            return
-        header = b"%d %d\n" % (total_vec or len(keys), self.vector_size) if write_header else b""
-        with written(embeddings, format) as content, ExitStack() as files:
-            if fvocab is not None:
-                counts = files.enter_context(_opened(fvocab, append))
-                with compressing(counts, fvocab) as stream:
-                    stream.write("".join(map("{} {}\n".format, keys, ranks[order].tolist())).encode())
-                counts.flush()
-            files.enter_context(nullcontext() if append else keeping_model(fname))
-            file = files.enter_context(_opened(fname, append))
-            with compressing(file, fname) as stream:
-                content.readline()
-                stream.write(header)
-                shutil.copyfileobj(content, stream)
-            file.flush()
-            if fvocab is not None and not append and Path(fvocab).is_file():
-                Path(fvocab).resolve().unlink()  # or a kill could leave the old counts beside new vectors
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        restrict_vocab: int | None = None,
+    ) -> Any:
+        """As `most_similar`, by 3CosMul."""
+        positive, negative = _terms(positive), _terms(negative)
+        if not positive:
+            raise ValueError("give at least one key or vector as positive")
+        directions = [search.single(self._direction(term)) for term in (*positive, *negative)]
+        cosines = search.scan(self._vectors[: restrict_vocab or None], directions, self._divisors())
+        scores = search.cosmul(cosines[: len(positive)], cosines[len(positive) :])
+        return self._ranked(scores, topn, [*positive, *negative])
 
-    def intersect_word2vec_format(
+    def _direction(self, term: Any) -> np.ndarray:
+        return term if isinstance(term, np.ndarray) else self.get_vector(term, True)
+
+    def _ranked(self, scores: np.ndarray, topn: int | None, terms: Sequence[Any], start: int = 0) -> Any:
+        if topn is None:
+            return scores
+        barred = {self.get_index(term, -1) for term in terms if isinstance(term, KEY_TYPES)}
+        rows, keys = best_rows(scores, int(topn) + len(barred)), self.index_to_key
+        found = zip((rows + start if start else rows).tolist(), scores[rows].tolist())
+        neighbours = [
+            (keys[row], score) for row, score in found if row not in barred and keys[row] is not None
+        ]
+        return neighbours[: max(topn, 0)]
+
+    def similar_by_key(self, key: Any, topn: int | None = 10, restrict_vocab: int | None = None) -> Any:
+        return self.most_similar([key], topn=topn, restrict_vocab=restrict_vocab)
+
+    def similar_by_word(self, word: Any, topn: int | None = 10, restrict_vocab: int | None = None) -> Any:
+        return self.most_similar([word], topn=topn, restrict_vocab=restrict_vocab)
+
+    def similar_by_vector(self, vector: Any, topn: int | None = 10, restrict_vocab: int | None = None) -> Any:
+        return self.most_similar([np.asarray(vector)], topn=topn, restrict_vocab=restrict_vocab)
+
+    def similarity(self, w1: Any, w2: Any) -> Any:
+        return _cosine(self.get_vector(w1), self.get_vector(w2))
+
+    def distance(self, w1: Any, w2: Any) -> Any:
+        return 1 - self.similarity(w1, w2)
+
+    def n_similarity(self, ws1: Collection[Any], ws2: Collection[Any]) -> Any:
+        """The cosine of two mean vectors. Unknown keys are ignored."""
+        return _cosine(*(self.get_mean_vector(keys, pre_normalize=False) for keys in (ws1, ws2)))
+
+    def get_mean_vector(
         self,
-        fname: StrPath,
-        lockf: float = 0.0,
-        binary: bool = False,
-        encoding: str = "utf8",
-        unicode_errors: str = "strict",
-    ) -> None:
-        """Take a file's vectors for the keys that are here too, and set their `vectors_lockf` to `lockf`."""
-        other = KeyedVectors.load_word2vec_format(fname, encoding=encoding, unicode_errors=unicode_errors)
-        shared = [key for key in self.index_to_key if key in other.key_to_index]
-        self[shared] = other[shared]
-        self._lock([self.key_to_index[key] for key in shared], lockf)
+        keys: Collection[Any],
+        weights: Any = None,
+        pre_normalize: bool = True,
+        post_normalize: bool = False,
+        ignore_missing: bool = True,
+    ) -> np.ndarray:
+        """The weighted mean for keys or vectors. `pre_normalize` applies to the keys alone."""
+        if not len(keys):
+            raise EmptyListError("a mean needs at least one key, and the list is empty")
+        if weights is not None and len(weights) != len(keys):
+            raise ValueError(f"{len(keys)} keys need as many weights, not {len(weights)}")
+        terms, shares = [], []  # lists are quicker than arrays for the usual few keys
+        for key, weight in zip(keys, itertools.repeat(1.0) if weights is None else map(float, weights)):
+            if isinstance(key, np.ndarray) or not ignore_missing or key in self:
+                terms.append(key)
+                shares.append(weight)
+        table, total = search.single(self._stack(terms)), sum(map(abs, shares)) or 1
+        squares = np.vecdot(table, table).tolist() if pre_normalize else itertools.repeat(1)
+        for place, (term, square) in enumerate(zip(terms, squares)):
+            shares[place] /= total if isinstance(term, np.ndarray) else total * (square**0.5 or 1)
+        mean = np.array(shares, np.float32).dot(table)
+        return unit(mean) if post_normalize else mean
 
-    def _lock(self, rows: list[int], pace: float) -> None:
-        self.vectors_lockf = self._paces(self.vectors_lockf)
-        self.vectors_lockf[rows] = pace
+    @staticmethod
+    def cosine_similarities(vector_1: Any, vectors_all: Any) -> np.ndarray:
+        table = search.single(vectors_all)
+        lengths = np.sqrt(np.vecdot(table, table))
+        return table.dot(unit(vector_1)) / (lengths + (lengths == 0))
 
-    def _paces(self, locks: Any) -> np.ndarray:
-        """One for each key. A single value holds for all, and keys beyond a longer array train freely."""
-        paces = np.ones(len(self), np.float32)
-        paces[: len(locks) if len(locks) > 1 else None] = locks[: len(self)]
-        return paces
+    def distances(self, word_or_vector: Any, other_words: Collection[Any] = ()) -> np.ndarray:
+        """1 − cosine with each of `other_words`, or with every key."""
+        vector = self.get_vector(word_or_vector) if isinstance(word_or_vector, KEY_TYPES) else word_or_vector
+        if len(other_words):
+            return 1 - self.cosine_similarities(vector, self[other_words])
+        return 1 - self.similar_by_vector(vector, None)
+
+    def most_similar_to_given(self, key1: Any, keys_list: Sequence[Any]) -> Any:
+        return keys_list[int(self.cosine_similarities(self.get_vector(key1), self[keys_list]).argmax())]
+
+    def closer_than(self, key1: Any, key2: Any) -> list[Any]:
+        """The keys that are nearer to `key1` than `key2` is."""
+        cosines, own = self.most_similar([key1], topn=None), self.get_index(key1, -1)
+        rows = np.flatnonzero(cosines > cosines[self.get_index(key2)])
+        return [self.index_to_key[row] for row in rows.tolist() if row != own]
+
+    def words_closer_than(self, word1: Any, word2: Any) -> list[Any]:
+        return self.closer_than(word1, word2)
+
+    def rank(self, key1: Any, key2: Any) -> int:
+        return len(self.closer_than(key1, key2)) + 1
+
+    def rank_by_centrality(self, words: Iterable[Any], use_norm: bool = True) -> list[tuple[Any, Any]]:
+        """`(score, word)` for the known words, from the nearest to their mean."""
+        known = [word for word in words if word in self]
+        if not known:
+            raise ValueError("none of these words has a vector")
+        table = unit(self._stack(known)) if use_norm else self._stack(known)
+        scores = table.dot(unit(table.sum(axis=0)))
+        return [(scores[place], known[place]) for place in best_rows(scores, len(known)).tolist()]
+
+    def doesnt_match(self, words: Iterable[Any]) -> Any:
+        return self.rank_by_centrality(words)[-1][1]
+
+    def relative_cosine_similarity(self, wa: Any, wb: Any, topn: int = 10) -> float:
+        """The cosine, as a share of the sum over `wa`'s nearest neighbours (Leeuwenberg et al. 2016)."""
+        if not (neighbours := self.similar_by_word(wa, topn)):
+            raise ValueError(f"{wa!r} has no neighbours to compare with")
+        return float(self.similarity(wa, wb)) / sum(score for _, score in neighbours)
+
+    def wmdistance(self, document1: Iterable[Any], document2: Iterable[Any], norm: bool = True) -> float:
+        """The Word Mover's Distance between two token lists. It is infinite if one has no known word."""
+        extras.require("wmd", "ot")
+        from ot import emd2
+        from scipy.spatial.distance import cdist
+
+        bags = [Counter(word for word in document if word in self) for document in (document1, document2)]
+        if not all(bags):
+            return math.inf
+        tables = (unit(self[bag]) if norm else self[bag] for bag in bags)
+        shares = (np.fromiter(bag.values(), float) / bag.total() for bag in bags)
+        return float(emd2(*shares, cdist(*tables)))
 
     def vectors_for_all(
         self, keys: Iterable[Any], allow_inference: bool = True, copy_vecattrs: bool = False
-    ) -> "KeyedVectors":
+    ) -> KeyedVectors:
         """New vectors for those of `keys` that have one. `allow_inference` admits words made of n-grams."""
         kept = [key for key in dict.fromkeys(keys) if key in (self if allow_inference else self.key_to_index)]
         subset = KeyedVectors(self.vector_size)
@@ -140,24 +215,23 @@ def pseudorandom_weak_vector(
     return weak_vectors(hashfxn(seed_string) % 2**32 if seed_string else None, 1, size)[0]
 
 
-def _opened(path: StrPath, append: bool) -> Any:
-    return Path(path).open("ab") if append else replacing(path)
+def best_rows(scores: np.ndarray, count: int) -> np.ndarray:
+    """The places of the `count` highest scores. NaN, which users' tables may hold, comes last."""
+    if 0 < count < len(scores) // 8 and len(rows := ranking.best_of_one(scores, count)) == count:
+        return rows
+    return (-scores).argsort(kind="stable")[: max(count, 0)]
 
 
-def _read_counts(path: StrPath, encoding: str, errors: str) -> dict[Any, int]:
-    with Path(path).open("rb") as file, decompressing(file, path) as stream:
-        lines = stream.read().removeprefix(b"\xef\xbb\xbf").splitlines()
-    rows = [row for line in lines if (row := line.rsplit(None, 1))]
-    if bad := next((row for row in rows if len(row) < 2 or not row[1].isdigit()), None):
-        raise ValueError(f"{path}: each line holds a key and its count, unlike {b' '.join(bad)!r:.80}")
-    return {key.strip().decode(encoding, errors): int(count) for key, count in rows}
+def _cosine(first: np.ndarray, second: np.ndarray) -> np.float32:
+    return np.float32(search.cosine(first, second))
 
 
-def _decoded(raw: Embeddings, encoding: str, errors: str) -> Embeddings:
-    """From keys that were read a byte to a character. Of those that become alike, the first stays."""
-    rows: dict[str, int] = {}
-    for row, key in enumerate(raw.keys):
-        rows.setdefault(str(key).encode("latin-1").decode(encoding, errors), row)
-    return Embeddings(
-        list(rows), raw.matrix if len(rows) == len(raw.keys) else raw.matrix[list(rows.values())]
-    )
+def _terms(given: Any) -> list[Any]:
+    if given is None:
+        return []
+    is_vector = isinstance(given, np.ndarray) and given.ndim == 1 and given.dtype.kind in "fiu"
+    return [given] if is_vector or isinstance(given, KEY_TYPES) else list(given)
+
+
+def _weighted(given: Any, weight: float) -> list[Any]:
+    return [term if isinstance(term, (tuple, list)) else (term, weight) for term in _terms(given)]

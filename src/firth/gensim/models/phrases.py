@@ -10,7 +10,7 @@ from firth import machine
 from firth.formats import Embeddings
 from firth.formats.gensim_notes import whole
 from firth.formats.gensim_phrases import SCORINGS, SpeltCounts, phrase_file, spelt_phrasebook
-from firth.gensim.saving import Notes, SaveLoad
+from firth.gensim.saving import Notes, SaveLoad, plain_attributes, set_attributes
 from firth.gensim.sentences import PhrasedCorpus, read_once
 from firth.settings import Range, checked
 from firth.text import Phrasebook
@@ -118,7 +118,7 @@ class _Joiner(SaveLoad):
 
     def _notes(self) -> Notes:
         return {
-            "attributes": self._attributes(),
+            "attributes": plain_attributes(self),
             "scoring": self._scoring_name(),
             "connectors": sorted(self.connector_words, key=str),
         }
@@ -128,7 +128,7 @@ class _Joiner(SaveLoad):
 
     def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> None:
         assert embeddings.tokenizer
-        self._set_attributes(notes["attributes"])
+        set_attributes(self, notes["attributes"])
         self.scoring = _SCORERS.get(notes["scoring"], _lost_scorer)
         self.connector_words = frozenset(notes["connectors"])
         self._found = self._terms(), embeddings.tokenizer.phrases[0]

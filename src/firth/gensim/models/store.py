@@ -10,7 +10,7 @@ import numpy as np
 
 from firth.formats import Embeddings, Tree
 from firth.formats.gensim_notes import LOCKS, pack, padded, whole
-from firth.gensim.saving import Notes, SaveLoad, held
+from firth.gensim.saving import Notes, held
 from firth.vectors.checks import require_count
 from firth.vectors.lexicon import KEY_TYPES, UnknownWordError
 from firth.vectors.search import row_norms
@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 _INTEGERS = (int, np.integer)
 
 
-class Store(SaveLoad):
+class Store:
+    """The part of `KeyedVectors` that holds, adds and orders keys."""
+
     _divided: tuple[Any, Any] = None, None  # norms, and the divisors that were made of them
 
     def __init__(
@@ -209,6 +211,16 @@ class Store(SaveLoad):
 
     def _counts(self) -> np.ndarray:
         return padded(np.asarray(self.expandos.get("count", ()), np.int64), len(self))[: len(self)]
+
+    def _lock(self, rows: list[int], pace: float) -> None:
+        self.vectors_lockf = self._paces(self.vectors_lockf)
+        self.vectors_lockf[rows] = pace
+
+    def _paces(self, locks: Any) -> np.ndarray:
+        """One for each key. A single value holds for all, and keys beyond a longer array train freely."""
+        paces = np.ones(len(self), np.float32)
+        paces[: len(locks) if len(locks) > 1 else None] = locks[: len(self)]
+        return paces
 
     def _notes(self) -> Notes:
         locks = {name: np.asarray(getattr(self, name)) for name in LOCKS if hasattr(self, name)}

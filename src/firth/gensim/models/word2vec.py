@@ -2,28 +2,32 @@
 
 from __future__ import annotations
 
-import itertools
 import logging
 import time
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from firth.formats.gensim_notes import whole
 from firth.gensim.errors import NotReadyError
+from firth.gensim.models import scoring
 from firth.gensim.models.keyedvectors import KeyedVectors
-from firth.gensim.models.queries import best_rows
-from firth.gensim.models.vocabulary import TrimRule, Vocabulary
+from firth.gensim.models.vocabulary import TrimRule, kept_words, least_count, why_none_is_kept
+from firth.gensim.models.weights import Weights
+from firth.gensim.saving import SaveLoad
 from firth.gensim.sentences import (
     MAX_WORDS_IN_BATCH,
     LineSentence,
     PathLineSentences,
+    Reader,
     Text8Corpus,
     chosen_source,
 )
-from firth.text.vocabulary import keep_probability
+from firth.settings import TextSettings
+from firth.text.vocabulary import choose_words, keep_probability
 
 if TYPE_CHECKING:
     from firth.text import Corpus
@@ -43,8 +47,12 @@ FAST_VERSION = 1  # programs check that it is not −1, which would mean uncompi
 _log = logging.getLogger(__name__)
 
 
-class Word2Vec(Vocabulary):
+class Word2Vec(Weights, SaveLoad):
     """Skip-gram or CBOW. With a corpus, the constructor builds the vocabulary and trains, in one reading."""
+
+    predict_output_word = scoring.predict_output_word
+    score = scoring.score
+    _why_empty = "call build_vocab first, or give the corpus to the constructor"
 
     def __init__(
         self,
@@ -86,7 +94,8 @@ class Word2Vec(Vocabulary):
         self.hashfxn, self.null_word, self.batch_words = hashfxn, null_word, batch_words  # unused
         self.corpus_count = self.corpus_total_words = self.train_count = 0
         self.running_training_loss = self.total_train_time = 0.0
-        self.min_alpha_yet_reached, self.raw_vocab, self._history = alpha, {}, []
+        self.min_alpha_yet_reached, self._history = alpha, []
+        self.raw_vocab: Mapping[Any, int] = {}
         self.lifecycle_events = []
         if not hasattr(self, "wv"):
             self.wv = KeyedVectors(vector_size)
@@ -99,9 +108,107 @@ class Word2Vec(Vocabulary):
             self.prepare_weights()
             self._train(corpus, callbacks)
 
+    def _set_defaults(self) -> None:
+        Word2Vec.__init__(self)
+
     def __str__(self) -> str:
         sizes = f"vocab={len(self.wv)}, vector_size={self.wv.vector_size}"
         return f"{type(self).__name__}<{sizes}, alpha={self.alpha}>"
+
+    def build_vocab(
+        self,
+        corpus_iterable: Any = None,
+        corpus_file: Any = None,
+        update: bool = False,
+        progress_per: int = 10_000,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
+        **kwargs: Any,
+    ) -> None:
+        """Choose the words and make their tables. With `update`, new words join those that are there."""
+        self.corpus_total_words, self.corpus_count = self.scan_vocab(corpus_iterable, corpus_file)
+        self.prepare_vocab(update, keep_raw_vocab, trim_rule, **kwargs)
+        if not kwargs.get("dry_run"):
+            self.prepare_weights(update)
+
+    def build_vocab_from_freq(
+        self,
+        word_freq: Mapping[Any, int],
+        keep_raw_vocab: bool = False,
+        corpus_count: int | None = None,
+        trim_rule: TrimRule | None = None,
+        update: bool = False,
+    ) -> None:
+        self.raw_vocab, self.corpus_count = word_freq, corpus_count or 0
+        self.corpus_total_words = int(sum(word_freq.values()))
+        self.prepare_vocab(update, keep_raw_vocab, trim_rule)
+        self.prepare_weights(update)
+
+    def scan_vocab(
+        self, corpus_iterable: Any = None, corpus_file: Any = None, *_: Any, **__: Any
+    ) -> tuple[int, int]:
+        """Count every word into `raw_vocab`, and return the numbers of tokens and of sentences."""
+        source = chosen_source(corpus_iterable, corpus_file)
+        return self._count(source, self._read(source, keep=True))
+
+    def _count(self, source: Any, corpus: Corpus) -> tuple[int, int]:
+        self.raw_vocab = dict(zip(corpus.words, corpus.counts.tolist()))
+        return corpus.tokens, len(source) if isinstance(source, list | tuple) else corpus.sentences
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader()
+
+    def _read(self, source: Any, keep: bool = False) -> Corpus:
+        return self._reader.read(source, self._settings().threads, keep)
+
+    def prepare_vocab(
+        self,
+        update: bool = False,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
+        min_count: int | None = None,
+        sample: float | None = None,
+        dry_run: bool = False,
+    ) -> dict[str, int]:
+        """Choose the words from `raw_vocab`, and report what is kept."""
+        wv, raw = self.wv, self.raw_vocab
+        words, counts = list(raw), np.fromiter(raw.values(), np.int64, len(raw))
+        least = self.effective_min_count = least_count(
+            counts, min_count or self.min_count, self.max_final_vocab
+        )
+        kept = kept_words(words, counts, least, self.max_vocab_size, trim_rule)
+        known = list(wv.index_to_key) if update else []
+        if kept.any():
+            ranks = (counts + 1) * kept if self.sorted_vocab else kept.astype(np.int64)
+            keys = choose_words(words, ranks, TextSettings(min_count=1), known)
+        else:
+            keys, self._why_empty = known, why_none_is_kept(raw, least)
+        added = np.array([raw.get(key, 0) for key in keys], np.int64)
+        self.sample = self.sample if sample is None or dry_run else sample
+        if not dry_run:
+            before = wv._counts() if update else 0
+            wv.expandos = wv.expandos if update else {}
+            wv._set_keys(keys)
+            wv.expandos["count"] = added.copy()
+            wv.expandos["count"][: len(known)] += before
+            wv.allocate_vecattrs()
+            self.raw_vocab = raw if keep_raw_vocab else {}
+        chances = keep_probability(added, (self.sample if sample is None else sample) or 0)
+        return {
+            "drop_unique": int((~kept).sum()),
+            "retain_total": int(added.sum()),
+            "downsample_unique": int((chances < 1).sum()),
+            "downsample_total": int(added @ chances),
+            "num_retained_words": int(kept.sum()),
+        }
+
+    def reset_from(self, other_model: Word2Vec) -> None:
+        """Take another model's vocabulary, with fresh tables."""
+        self.wv._set_keys(other_model.wv.index_to_key)
+        self.wv.expandos = {name: values.copy() for name, values in other_model.wv.expandos.items()}
+        self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
+        self.prepare_weights()
 
     def train(
         self,
@@ -171,23 +278,3 @@ class Word2Vec(Vocabulary):
 
     def init_sims(self, replace: bool = False) -> None:
         self.wv.init_sims(replace)
-
-    def predict_output_word(self, context_words_list: Iterable[Any], topn: int = 10) -> Any:
-        """The most probable centre words as `(word, probability)`, or None if no context word is known."""
-        if not self.negative or self._outputs() is None:
-            raise NotReadyError("predict_output_word needs a model that was trained with negative above 0")
-        if not (known := [word for word in context_words_list if word in self.wv]):
-            return None
-        hidden = self.wv[known].sum(axis=0) / (len(known) if self.cbow_mean else 1)
-        scores = self.syn1neg.dot(hidden)
-        odds, rows = np.exp(scores - scores.max()), best_rows(scores, topn)
-        return list(zip([self.wv.index_to_key[row] for row in rows.tolist()], odds[rows] / odds.sum()))
-
-    def score(self, sentences: Any, total_sentences: int | None = None, *_: Any, **__: Any) -> np.ndarray:
-        """The log probability of each token list under hierarchical softmax."""
-        from firth.gensim.models.scoring import log_probabilities
-
-        self._require_vocabulary()
-        if not self.hs or not hasattr(self, "syn1") or not self.wv._tree:
-            raise NotReadyError("score needs a model that was trained with hs=1")
-        return log_probabilities(self, itertools.islice(sentences, total_sentences))

@@ -12,7 +12,7 @@ from firth.formats import Embeddings, Network
 from firth.formats.gensim_notes import pack, padded, whole
 from firth.gensim.models.subwords import FastTextKeyedVectors
 from firth.gensim.rates import attributes_of, settings_of, stored_settings_of, usual_context
-from firth.gensim.saving import Notes, SaveLoad, held
+from firth.gensim.saving import Notes, held, plain_attributes, set_attributes
 from firth.settings import Settings
 from firth.vectors.checks import require_count
 
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from firth.training.learner import Learner
 
 
-class Tables(SaveLoad):
-    """The arrays are the model, since users may assign to them. Each run copies them in and out."""
+class Weights:
+    """The part of `Word2Vec` that holds its arrays. Users may assign to them, so each run copies them."""
 
     _holds = "a model"
     wv: Any
@@ -29,7 +29,46 @@ class Tables(SaveLoad):
     syn1neg: Any
     workers: int
     cbow_mean: int
+    ns_exponent: float
     _history: list[dict[str, Any]]
+
+    def prepare_weights(self, update: bool = False) -> None:
+        """Make rows for all the keys or, with `update`, for those that have none."""
+        wv = self.wv
+        if not update:
+            wv.vectors, wv._tree, self._history = np.empty((0, wv.vector_size), np.float32), None, []
+            wv._moves.clear()
+            if self._has_subwords:
+                wv.vectors_vocab = wv.vectors
+                wv._clear_ngrams()
+            for name in ("syn1", "syn1neg"):
+                vars(self).pop(name, None)
+        if len(wv):
+            self._take(self._learner(self._settings(), len(wv.vectors)))
+
+    def init_weights(self) -> None:
+        self.prepare_weights()
+
+    def update_weights(self) -> None:
+        self.prepare_weights(update=True)
+
+    @property
+    def cum_table(self) -> np.ndarray:
+        """The cumulative distribution of negatives, out of 2³¹ − 1."""
+        from firth.backends.sampling import noise_distribution
+
+        chances = noise_distribution(np.maximum(self.wv._counts(), 1), self.ns_exponent)
+        return (chances.cumsum() * (2**31 - 1)).round().astype(np.uint32)
+
+    def estimate_memory(self, vocab_size: int | None = None, report: Any = None) -> dict[str, int]:
+        """The bytes that each part takes, roughly, and their `total`."""
+        size, settings = vocab_size or len(self.wv), self._settings()
+        tables = {"vectors": True, "syn1": settings.hierarchical, "syn1neg": settings.negatives}
+        report = {**(report or {}), "vocab": 150 * size}
+        report |= {name: 4 * size * settings.dim for name, is_there in tables.items() if is_there}
+        if self._has_subwords:
+            report |= {"syn0_vocab": report["vectors"], "syn0_ngrams": self.wv._ngrams.matrix.nbytes}
+        return report | {"total": sum(report.values())}
 
     def _settings(self, **changes: Any) -> Settings:
         require_count("workers", whole(self.workers))
@@ -130,19 +169,20 @@ class Tables(SaveLoad):
             self.syn1 = _filled(getattr(self, "syn1", None), padded(tables.nodes, len(wv)), terms)
 
     def _to_embeddings(self) -> Embeddings:
-        attributes = self._attributes()
+        attributes = plain_attributes(self)
         settings = self._with_subwords(stored_settings_of(attributes | {"vector_size": self.wv.vector_size}))
         network = self._network(settings, len(self.wv))
         notes = pack(self.wv._notes() | {"attributes": attributes})
         return dataclasses.replace(self.wv._to_embeddings(), network=network, notes=notes)
 
-    def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> None:
-        from firth.gensim.models import FastText, Word2Vec
+    def _set_defaults(self) -> None:
+        raise NotImplementedError
 
+    def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> None:
         network = embeddings.network
         assert network
-        vars(self).update(vars(FastText() if isinstance(self, FastText) else Word2Vec()))
-        self._set_attributes(notes.get("attributes") or attributes_of(embeddings))
+        self._set_defaults()
+        set_attributes(self, notes.get("attributes") or attributes_of(embeddings))
         self.wv = type(self.wv)._of(embeddings, notes, mapped)
         self.wv._tree, self._history = network.tree, list(network.history)
         if network.outputs is not None:
