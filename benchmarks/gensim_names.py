@@ -1,4 +1,4 @@
-"""firth.gensim beside firth's own interface and beside Gensim: training speed, CBOW's alpha, and each query.
+"""firth.gensim beside firth's own interface and Gensim: training speed, CBOW's alpha, and common queries.
 
 python -m benchmarks.gensim_names CORPUS [--score SCRIPT] [--only training|alpha|queries]
 """
@@ -8,7 +8,7 @@ import itertools
 import logging
 import tempfile
 import timeit
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -25,63 +25,16 @@ Sentences = list[list[str]]
 
 OBJECTIVES = {"negative=5": {}, "hs=1, negative=0": {"hs": 1, "negative": 0}, "hs=1, negative=5": {"hs": 1}}
 ALPHAS = (0.01, 0.025, 0.05, 0.1)
-ALPHABETS = {"Latin": range(97, 123), "Cyrillic": range(0x430, 0x450), "Han": range(0x4E00, 0x5000)}
-SPELLINGS = [("Latin", 4), ("Latin", 12), ("Cyrillic", 4), ("Cyrillic", 12), ("Han", 2)]
 QUERIES = [
     "wv[a]",
-    "wv[7]",
-    "wv[few]",
     "a in wv",
-    "'zq' in wv",
-    "wv.get_index(a)",
-    "wv.has_index_for(a)",
-    "wv.get_vecattr(a, 'count')",
-    "wv.get_vector(a, norm=True)",
-    "wv.get_normed_vectors()",
-    "wv.get_mean_vector([a])",
-    "wv.get_mean_vector(few)",
-    "wv.get_mean_vector([a, b], [2, -1], False)",
-    "wv.vectors_for_all([a, b])",
     "wv.similarity(a, b)",
-    "wv.distance(a, b)",
-    "wv.n_similarity([a], [b])",
     "wv.n_similarity(few, others)",
+    "wv.get_mean_vector(few)",
     "wv.most_similar(a)",
     "wv.most_similar([a, b], [c])",
-    "wv.most_similar(a, topn=1000)",
-    "wv.most_similar(a, topn=None)",
-    "wv.most_similar(a, restrict_vocab=100)",
-    "wv.similar_by_vector(vector)",
-    "wv.most_similar_cosmul(a)",
-    "wv.most_similar_cosmul([a, b], [c])",
-    "wv.most_similar_to_given(a, [b])",
-    "wv.most_similar_to_given(a, few)",
-    "wv.relative_cosine_similarity(a, b)",
-    "wv.doesnt_match([a, b, c])",
-    "wv.rank_by_centrality(few)",
-    "wv.distances(a)",
-    "wv.distances(a, few)",
-    "wv.cosine_similarities(vector, wv.vectors)",
-    "wv.closer_than(a, b)",
-    "wv.rank(a, b)",
-    "wv.wmdistance(few, others)",
-    "model.predict_output_word(few)",
-    "model.score(sentences[:1], 1)",
-    "model.score(sentences[:100], 100)",
-    "subwords[a]",
-    "'zq' in subwords",
-    "subwords['zq']",
-    *(f"subwords[next(unseen[{letters!r}, {length}])]" for letters, length in SPELLINGS),
-    "subwords.get_vector('zq', norm=True)",
-    "subwords.similarity('zq', a)",
-    "subwords.get_sentence_vector([*few, 'zq'])",
-    "subwords.most_similar('zq')",
-    "phrases[sentences[0]]",
+    "subwords['unseenword']",
     "frozen[sentences[0]]",
-    "frozen[[a, b]]",
-    "list(frozen[sentences[:100]])",
-    "list(frozen.analyze_sentence(sentences[0]))",
-    "frozen.find_phrases(sentences[:100])",
     "preprocess(text)",
 ]
 
@@ -132,30 +85,27 @@ def queries(sentences: Sentences) -> None:
         size = f"at {len(scopes[0]['wv']):,} keys"
         for row, query in zip(rows, QUERIES):
             slow, fast = _microseconds(query, scopes)
-            row |= {f"firth {size}, µs": fast, f"speed-up {size}": slow / fast}
+            row |= {f"firth {size}, µs": fast, f"Gensim {size}, µs": slow}
     print_table(rows)
 
 
 def _scope(library: Any, sentences: Sentences) -> dict[str, Any]:
     """The names that the queries use. A query's time does not depend on how well the model has learnt."""
-    model, spelt = library.models.Word2Vec(min_count=1, hs=1), library.models.FastText(min_count=1)
-    for each in (model, spelt):
+    model, subwords = library.models.Word2Vec(min_count=1), library.models.FastText(min_count=1)
+    for each in (model, subwords):
         each.build_vocab(sentences)
-        each.train(sentences[:1000], total_examples=len(sentences[:1000]), epochs=1)
-    words, phrases = sorted(model.wv.index_to_key[:30]), library.models.Phrases(sentences[:10_000], 1)
-    return {
-        **dict(zip("abc", words), few=words[10:20], others=words[20:], vector=model.wv[0]),
-        **{"model": model, "wv": model.wv, "subwords": spelt.wv},
-        **{"phrases": phrases, "frozen": phrases.freeze(), "preprocess": library.utils.simple_preprocess},
-        **{"sentences": sentences, "text": " ".join(sentences[0])},
-        "unseen": {spelling: _unseen(*spelling, seed=len(sentences)) for spelling in SPELLINGS},
-    }
-
-
-def _unseen(alphabet: str, length: int, seed: int) -> Iterator[str]:
-    """Random words: too many for a cache of recent ones to help."""
-    codes = np.random.default_rng(seed).choice(ALPHABETS[alphabet], (10_000, length)).tolist()
-    return itertools.cycle(["".join(map(chr, word)) for word in codes])
+    words = sorted(model.wv.index_to_key[:30])
+    return dict(
+        zip("abc", words),
+        few=words[10:20],
+        others=words[20:],
+        wv=model.wv,
+        subwords=subwords.wv,
+        frozen=library.models.Phrases(sentences[:10_000], 1).freeze(),
+        preprocess=library.utils.simple_preprocess,
+        sentences=sentences,
+        text=" ".join(sentences[0]),
+    )
 
 
 def _microseconds(query: str, scopes: list[dict[str, Any]]) -> list[float]:

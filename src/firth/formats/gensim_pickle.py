@@ -5,7 +5,6 @@ gigabytes for its memo, or overflow the C stack while hashing nested tuples. Her
 """
 
 import math
-import pickle
 import pickletools
 import re
 from dataclasses import dataclass, field
@@ -34,15 +33,6 @@ _LITERAL = re.compile(r"BININT[12]?|LONG1|BINFLOAT|(SHORT_)?BINUNICODE8?|(SHORT_
 _LITERALS = {opcode.name for opcode in pickletools.opcodes if _LITERAL.fullmatch(opcode.name)}
 _TYPE = re.compile(r"[<>|](b1|f[248]|[iu][1248]|U\d{1,5})")
 _CONSTANTS = {"NONE": None, "NEWTRUE": True, "NEWFALSE": False}
-# A vocabulary is long runs of the same few opcodes. Taking each run at once is several times as fast.
-_STRING = b"|".join(rb"\x%02x.{%d}" % (size, size) for size in range(64))
-_VALUES = re.compile(rb"(?:\x8c(?:%b)\x94|K.|M..|J.{4}|G.{8}){8,}+" % _STRING, re.DOTALL)
-_PAIRS = re.compile(rb"(?:j.{4}(?:M..|J.{4}))++", re.DOTALL)
-# The rest of a short array after the name `_reconstruct`. Hierarchical softmax has two for each word.
-_GET = rb"(?:h.|j.{4})"
-_ARRAY = re.compile(
-    rb"%bK\0\x85\x94%b\x87\x94R\x94\(K\x01K(.)\x85\x94(%b)\x89C(.)" % (_GET, _GET, _GET), re.DOTALL
-)
 _GROWTH = 64  # a pickle can refer to one value again and again; its values may take so many times its size
 
 
@@ -74,71 +64,31 @@ class Pickle:
         self.root = self._run(data)
 
     def _run(self, data: mmap) -> Any:
-        stack, marks, memo, byte, read = self._stack, self._marks, self._memo, data.read_byte, data.read
-        while (code := byte()) != 0x2E:  # STOP. The commonest opcodes come first, for speed
-            if code == 0x94:  # MEMOIZE
-                memo.append(stack[-1])
-            elif code == 0x4B:  # BININT1
-                stack.append(byte())
-            elif code == 0x68 or code == 0x6A:  # BINGET, LONG_BINGET
-                if code == 0x6A and self._skip_index(data):
-                    continue
-                stack.append(value := memo[byte() if code == 0x68 else int.from_bytes(read(4), "little")])
-                if type(value) is Call and value.name == "_reconstruct":
-                    self._short_array(data)
-            elif code == 0x74:  # TUPLE
-                start = marks.pop()
-                stack[start:] = (stack[start:],)
-            elif code == 0x62:  # BUILD
-                stack[-1].state = stack.pop()
-            elif code not in b"\x8cMJ" or not self._values(data):
-                opcode = _OPCODES[code]
-                self._step(opcode.name, opcode.arg and opcode.arg.reader(data))  # type: ignore[arg-type]
-        return stack.pop()
-
-    def _values(self, data: mmap) -> bool:
-        """Take a run of strings and numbers at once. Python's unpickler sees those literals and no more."""
-        if run := _VALUES.match(data, data.tell() - 1):
-            values = pickle.loads(b"(%bl." % run[0])
-            self._stack += values
-            self._memo += filter(str.__instancecheck__, values)
-            data.seek(run.end())
-        return bool(run)
-
-    def _skip_index(self, data: mmap) -> bool:
-        """Pass over a run of the entries of `key_to_index`, which only repeat `index_to_key`."""
-        start = self._marks[-1] if self._marks else 0
-        if self._stack[start - 2 : start - 1] != ["key_to_index"]:
-            return False
-        if run := _PAIRS.match(data, data.tell() - 1):
-            data.seek(run.end())
-        return bool(run)
-
-    def _short_array(self, data: mmap) -> None:
-        """Take the opcodes of a short array at once, as far as its bytes."""
-        if found := _ARRAY.match(data, data.tell()):
-            data.seek(found.end())
-            shape, dtype = [found[1][0]], self._memo[int.from_bytes(found[2][1:], "little")]
-            self._stack[-1] = array = Call("_reconstruct")
-            self._memo += (None, None, array, shape)
-            self._marks.append(len(self._stack))
-            self._stack += (1, shape, dtype, False, data.read(found[3][0]))
+        while (opcode := _OPCODES[data.read_byte()]).name != "STOP":
+            self._step(opcode.name, opcode.arg and opcode.arg.reader(data))  # type: ignore[arg-type]
+        return self._stack.pop()
 
     def _step(self, opcode: str, argument: Any) -> None:
         stack = self._stack
         if opcode in _LITERALS:  # huge integers could be made to share one hash
             huge = isinstance(argument, int) and argument.bit_length() > 64
             stack.append(Call("a huge integer") if huge else argument)
+        elif opcode == "MEMOIZE":
+            self._memo.append(stack[-1])
+        elif opcode in ("BINGET", "LONG_BINGET"):
+            stack.append(self._memo[argument])
         elif opcode in _CONSTANTS:
             stack.append(_CONSTANTS[opcode])
         elif opcode == "MARK":
             self._marks.append(len(stack))
         elif opcode in ("TUPLE1", "TUPLE2", "TUPLE3"):
             stack.append(self._take(-int(opcode[-1])))
-        elif opcode == "FROZENSET":
+        elif opcode in ("TUPLE", "FROZENSET"):
             stack.append(self._take(self._marks.pop()))
         elif opcode in ("REDUCE", "NEWOBJ"):
             stack[-2:] = (Call(stack[-2].name, stack[-1]),)
+        elif opcode == "BUILD":
+            stack[-1].state = stack.pop()
         elif opcode in ("APPEND", "APPENDS", "ADDITEMS"):
             items = self._take(-1 if opcode == "APPEND" else self._marks.pop())
             stack[-1].extend(items)

@@ -7,7 +7,7 @@ from firth.files import StrPath
 from firth.gensim.models.subwords import FastTextKeyedVectors
 from firth.gensim.models.word2vec import Word2Vec
 from firth.gensim.saving import read, write
-from firth.text.ngrams import word_buckets
+from firth.text.ngrams import ngram_buckets
 
 _OWN_DEFAULTS = {"word_ngrams": 1, "min_n": 3, "max_n": 6, "bucket": 2_000_000}
 _ORDER = """self sentences corpus_file sg hs vector_size alpha window min_count max_vocab_size word_ngrams
@@ -66,4 +66,4 @@ def save_facebook_model(
 
 def ft_ngram_hashes(word: str, minn: int, maxn: int, num_buckets: int) -> list[int]:
     """The bucket of each of the word's n-grams."""
-    return list(word_buckets(word, max(minn, 1), maxn, num_buckets))
+    return ngram_buckets([word], minn, maxn, num_buckets)[1].tolist()

@@ -51,7 +51,7 @@ class KeyedVectors(Store, SaveLoad):
             return indexer.most_similar(target, topn)
         rows = slice(restrict_vocab) if restrict_vocab else slice(clip_start, clip_end or None)
         scores = self._vectors[rows].dot(target)
-        scores /= self._divisors()[rows]
+        scores /= self._divisors(rows)
         return self._ranked(scores, topn, [term for term, _ in terms], rows.indices(len(self))[0])
 
     def most_similar_cosmul(
@@ -78,7 +78,7 @@ class KeyedVectors(Store, SaveLoad):
             return scores
         barred = {self.get_index(term, -1) for term in terms if isinstance(term, KEY_TYPES)}
         rows, keys = best_rows(scores, int(topn) + len(barred)), self.index_to_key
-        found = zip((rows + start if start else rows).tolist(), scores[rows].tolist())
+        found = zip((rows + start).tolist(), scores[rows].tolist())
         neighbours = [
             (keys[row], score) for row, score in found if row not in barred and keys[row] is not None
         ]
@@ -116,7 +116,7 @@ class KeyedVectors(Store, SaveLoad):
             raise EmptyListError("a mean needs at least one key, and the list is empty")
         if weights is not None and len(weights) != len(keys):
             raise ValueError(f"{len(keys)} keys need as many weights, not {len(weights)}")
-        terms, shares = [], []  # lists are quicker than arrays for the usual few keys
+        terms, shares = [], []
         for key, weight in zip(keys, itertools.repeat(1.0) if weights is None else map(float, weights)):
             if isinstance(key, np.ndarray) or not ignore_missing or key in self:
                 terms.append(key)

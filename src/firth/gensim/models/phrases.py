@@ -78,8 +78,6 @@ class _Joiner(SaveLoad):
 
     def __getitem__(self, sentence: Any) -> Any:
         """A token list with its phrases joined, or a corpus that yields such lists."""
-        if type(sentence) is list and sentence and isinstance(sentence[0], str):
-            return self.phrasebook.join(sentence)
         if isinstance(sentence, str):
             return self.phrasebook.join(sentence.split())
         first = list(itertools.islice(rows := iter(sentence), 1))
@@ -95,23 +93,23 @@ class _Joiner(SaveLoad):
         for start, phrase in book.find(tokens):
             for token in tokens[done:start]:
                 yield token, None
-            yield book.spell(phrase), book.scores[phrase]
+            yield book.token_for(phrase), book.scores[phrase]
             done = start + len(phrase)
         for token in tokens[done:]:
             yield token, None
 
     def score_candidate(self, word_a: Any, word_b: Any, in_between: Iterable[Any]) -> tuple[Any, Any]:
         book, phrase = self.phrasebook, (word_a, *in_between, word_b)
-        return (book.spell(phrase), book.scores[phrase]) if phrase in book.scores else (None, None)
+        return (book.token_for(phrase), book.scores[phrase]) if phrase in book.scores else (None, None)
 
     def find_phrases(self, sentences: Iterable[Iterable[Any]]) -> dict[str, float]:
         """The phrases that occur in `sentences`, with their scores."""
         book = self.phrasebook
-        return {book.spell(p): book.scores[p] for row in sentences for _, p in book.find(list(row))}
+        return {book.token_for(p): book.scores[p] for row in sentences for _, p in book.find(list(row))}
 
     def export_phrases(self) -> dict[str, float]:
         book = self.phrasebook
-        return {book.spell(phrase): score for phrase, score in book.scores.items()}
+        return {book.token_for(phrase): score for phrase, score in book.scores.items()}
 
     def _scoring_name(self) -> str | None:
         return next((name for name, scorer in _SCORERS.items() if scorer is self.scoring), None)

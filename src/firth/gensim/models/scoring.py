@@ -50,7 +50,5 @@ def score(model: Any, sentences: Any, total_sentences: int | None = None, *_: An
         return sentence_scores(ids, offsets_of(np.array(list(map(len, lines)), np.int64)), *tables, *recipe)
 
     batches = iter(lambda: list(itertools.islice(rows, _SENTENCES)), [])
-    first = score_batch(next(batches, []))  # so few are not worth a thread
-    return np.concatenate(
-        [first, *ordered_map(score_batch, batches, min(int(model.workers), machine.cpus()))]
-    )
+    scores = ordered_map(score_batch, batches, min(int(model.workers), machine.cpus()))
+    return np.concatenate([np.empty(0, np.float32), *scores])

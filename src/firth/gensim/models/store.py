@@ -24,8 +24,6 @@ _INTEGERS = (int, np.integer)
 class Store:
     """The part of `KeyedVectors` that holds, adds and orders keys."""
 
-    _divided: tuple[Any, Any] = None, None  # norms, and the divisors that were made of them
-
     def __init__(
         self, vector_size: int, count: int = 0, dtype: Any = np.float32, mapfile_path: Any = None
     ) -> None:
@@ -57,10 +55,10 @@ class Store:
         return f"{type(self).__name__}<vector_size={self.vector_size}, {len(self)} keys>"
 
     def __contains__(self, key: Any) -> bool:
-        return key in self.key_to_index or (not isinstance(key, str) and self.get_index(key, -1) >= 0)
+        return self.has_index_for(key)
 
     def has_index_for(self, key: Any) -> bool:
-        return key in self.key_to_index or self.get_index(key, -1) >= 0
+        return self.get_index(key, -1) >= 0
 
     def get_index(self, key: Any, default: int | None = None) -> int:
         """The key's row. An integer that is not a key is taken as a row already."""
@@ -83,7 +81,7 @@ class Store:
         row = self.get_index(key)
         vector = self._vectors[row]
         if norm:
-            return vector / self._divisors()[row]
+            return vector / self._divisors(row)
         vector.setflags(write=False)
         return vector
 
@@ -95,20 +93,17 @@ class Store:
             rows = [self.key_to_index[key] for key in keys]
         except (KeyError, TypeError):
             return np.array([key if isinstance(key, np.ndarray) else self.get_vector(key) for key in keys])
-        table = self._vectors  # `take` is quicker, but would first copy all of any other table
-        return table.take(rows, 0) if table.flags.carray else table[rows]
+        return self._vectors[rows]
 
     def fill_norms(self, force: bool = False) -> None:
         """Keep each row's length in `norms`. After a write into `vectors` itself, use `force`."""
         if force or self.norms is None:
             self.norms = row_norms(self._vectors)
 
-    def _divisors(self) -> np.ndarray:
-        """The norms, with 1 in place of 0."""
-        if self.norms is None or self._divided[0] is not self.norms:
-            self.fill_norms()
-            self._divided = self.norms, self.norms if self.norms.all() else self.norms + (self.norms == 0)
-        return self._divided[1]
+    def _divisors(self, rows: int | slice = slice(None)) -> np.ndarray:
+        """The norms of these rows, with 1 in place of 0."""
+        self.fill_norms()
+        return self.norms[rows] + (self.norms[rows] == 0)
 
     def get_normed_vectors(self) -> np.ndarray:
         return self._vectors / self._divisors()[:, None]
@@ -188,8 +183,7 @@ class Store:
     def get_vecattr(self, key: Any, attr: str) -> Any:
         if attr not in self.expandos and attr in ("code", "point") and self._tree:
             return _path(self._tree, self.get_index(key))[attr]
-        row = self.key_to_index.get(key)
-        return self.expandos[attr][self.get_index(key) if row is None else row]
+        return self.expandos[attr][self.get_index(key)]
 
     def sort_by_descending_frequency(self) -> None:
         order = np.argsort(-self._counts(), kind="stable")

@@ -8,7 +8,7 @@ import numpy as np
 
 from firth.formats import Embeddings, NgramTable, compose
 from firth.formats.gensim_notes import padded, whole
-from firth.formats.subwords import compose_one
+from firth.formats.subwords import recover_own_rows
 from firth.gensim.models.keyedvectors import KeyedVectors
 from firth.gensim.saving import Notes, held
 from firth.text.ngrams import ngram_buckets
@@ -65,7 +65,7 @@ class FastTextKeyedVectors(KeyedVectors):
     def get_vector(self, word: Any, norm: bool = False) -> np.ndarray:  # type: ignore[override]
         if word in self.key_to_index or not self.bucket or not isinstance(word, str):
             return KeyedVectors.get_vector(self, word, norm)
-        vector = compose_one(word, self._ngrams)
+        vector = compose([word], self._ngrams)[0]
         return unit(vector) if norm else vector
 
     word_vec = get_vector  # type: ignore[assignment]
@@ -85,13 +85,7 @@ class FastTextKeyedVectors(KeyedVectors):
         self.vectors_vocab[rows] = self._own_rows([self.index_to_key[row] for row in rows], table)
 
     def _own_rows(self, words: Sequence[Any], vectors: np.ndarray) -> np.ndarray:
-        if not self.bucket:
-            return np.array(vectors)
-        sizes = np.diff(self._buckets(words)[0]).astype(np.float32)[:, None]
-        return vectors * (sizes + 1) - compose(words, self._ngrams) * sizes
-
-    def _buckets(self, words: Sequence[Any]) -> tuple[np.ndarray, np.ndarray]:
-        return ngram_buckets(words, self.min_n, self.max_n, self.bucket)
+        return recover_own_rows(words, self._ngrams, vectors) if self.bucket else np.array(vectors)
 
     def _lock(self, rows: list[int], pace: float) -> None:
         self.vectors_vocab_lockf = self._paces(self.vectors_vocab_lockf)
@@ -101,7 +95,7 @@ class FastTextKeyedVectors(KeyedVectors):
         """Of a row for every bucket, training copies only those that the vocabulary uses."""
         if not self._is_dense:
             return self._ngrams
-        used = np.unique(self._buckets(self.index_to_key)[1])
+        used = np.unique(ngram_buckets(self.index_to_key, self.min_n, self.max_n, self.bucket)[1])
         return dataclasses.replace(self._ngrams, ids=used, matrix=self._ngrams.matrix[used])
 
     def _take_ngrams(self, ids: np.ndarray, rows: np.ndarray) -> None:
