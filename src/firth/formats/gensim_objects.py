@@ -189,10 +189,10 @@ def _phrases(model: _Object) -> Embeddings:
     notes = {"attributes": attributes, "scoring": scoring, "connectors": sorted(connectors)}
     if "vocab" not in model.state:
         table = {key: float(score) for key, score in table.items()}
-        book = phrases.spelt_phrasebook(table, threshold, delimiter, connectors)
+        book = phrases.frozen_phrasebook(table, threshold, delimiter, connectors)
         return phrases.phrase_file(book, notes | {"phrasegrams": table})
     if not all(type(count) is int for count in table.values()):
         raise ValueError("a count is not a whole number")
-    counts = phrases.SpeltCounts.of(table, delimiter, connectors, int(attributes["corpus_word_count"]))
+    counts = phrases.GensimCounts.of(table, delimiter, connectors, int(attributes["corpus_word_count"]))
     book = counts.phrasebook(phrases.SCORINGS[scoring], threshold, attributes["min_count"], delimiter)
     return phrases.phrase_file(book, notes | counts.to_notes())

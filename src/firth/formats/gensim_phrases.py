@@ -20,7 +20,7 @@ _MOST_PARTS = 32  # a key with more delimiters is no phrase
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SpeltCounts(PhraseCounts):
+class GensimCounts(PhraseCounts):
     """Phrase counts whose two totals, on which the scores rest, are those that Gensim keeps."""
 
     corpus_word_count: int = 0
@@ -89,7 +89,7 @@ class SpeltCounts(PhraseCounts):
         return cls(connectors, words, alone, gaps, keys, together, *totals)
 
 
-def spelt_phrasebook(
+def frozen_phrasebook(
     scores: Mapping[str, float], threshold: float, delimiter: str, connectors: frozenset[Any]
 ) -> Phrasebook:
     """From the `phrasegrams` of a frozen model."""

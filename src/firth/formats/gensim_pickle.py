@@ -60,7 +60,7 @@ class Pickle:
         self._stack: list[Any] = []
         self._marks: list[int] = []
         self._memo: list[Any] = []
-        self._allowance = _GROWTH * len(data)
+        self._bytes_left = _GROWTH * len(data)
         self.root = self._run(data)
 
     def _run(self, data: mmap) -> Any:
@@ -119,17 +119,17 @@ class Pickle:
             dtype, data = value.arguments
             return self._view(dtype, data, [1]).item()
         if isinstance(value, str):
-            self._spend(len(value))
+            self._count_output(len(value))
         return value
 
     def scalars(self, values: Any) -> list[Any]:
         """The members of a list, tuple or set, or the keys of a dict."""
         if isinstance(values, Call) and values.name in ("set", "frozenset"):
             (values,) = values.arguments
-        self._spend(len(values))
+        self._count_output(len(values))
         kinds = set(map(type, values))
         if kinds == {str}:
-            self._spend(sum(map(len, values)))
+            self._count_output(sum(map(len, values)))
         return list(values if kinds in ({str}, {int}) else map(self.scalar, values))
 
     def array(self, value: Any) -> Any:
@@ -146,7 +146,7 @@ class Pickle:
     def _view(self, dtype: Call, data: Any, shape: list[int], order: Any = "C") -> np.ndarray:
         if isinstance(data, Call):  # protocol 2 spells bytes as text
             data = data.arguments[0].encode("latin-1") if data.arguments else b""
-        self._spend(len(data))
+        self._count_output(len(data))
         if not _TYPE.fullmatch(code := "".join([dtype.state[1], dtype.arguments[0]])):
             raise ValueError(f"it holds an array of the type {code!r:.20}")
         if len(shape) > 2 or not all(type(size) is int and size >= 0 for size in shape):
@@ -157,9 +157,9 @@ class Pickle:
             return np.zeros(shape, code)
         return np.frombuffer(data, code).reshape(shape, order=order)
 
-    def _spend(self, size: int) -> None:
-        self._allowance -= size
-        if self._allowance < 0:
+    def _count_output(self, size: int) -> None:
+        self._bytes_left -= size
+        if self._bytes_left < 0:
             raise ValueError(f"it unfolds to over {_GROWTH} times its size")
 
 

@@ -119,7 +119,7 @@ def _is_plain(value: Any) -> bool:
         return False
 
 
-def held(table: np.ndarray, mapped: bool) -> np.ndarray:
+def writable(table: np.ndarray, mapped: bool) -> np.ndarray:
     """A table from a reader, as one that may be written unless it is to stay mapped."""
     return table if mapped or table.flags.writeable else np.array(table, order="C")
 

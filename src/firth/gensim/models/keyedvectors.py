@@ -13,7 +13,7 @@ import numpy as np
 from firth import extras
 from firth.gensim.errors import EmptyListError
 from firth.gensim.models import evaluation, word2vec_format
-from firth.gensim.models.store import Store, weak_vectors
+from firth.gensim.models.store import Store, initial_vectors
 from firth.gensim.saving import SaveLoad
 from firth.vectors import ranking, search
 from firth.vectors.lexicon import KEY_TYPES
@@ -212,7 +212,7 @@ def pseudorandom_weak_vector(
     size: int, seed_string: str | None = None, hashfxn: Callable[[Any], int] = hash
 ) -> np.ndarray:
     """A small random vector, like those that training starts from."""
-    return weak_vectors(hashfxn(seed_string) % 2**32 if seed_string else None, 1, size)[0]
+    return initial_vectors(hashfxn(seed_string) % 2**32 if seed_string else None, 1, size)[0]
 
 
 def best_rows(scores: np.ndarray, count: int) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from firth import machine
 from firth.formats import Embeddings
 from firth.formats.gensim_notes import whole
-from firth.formats.gensim_phrases import SCORINGS, SpeltCounts, phrase_file, spelt_phrasebook
+from firth.formats.gensim_phrases import SCORINGS, GensimCounts, frozen_phrasebook, phrase_file
 from firth.gensim.saving import Notes, SaveLoad, plain_attributes, set_attributes
 from firth.gensim.sentences import PhrasedCorpus, read_once
 from firth.settings import Range, checked
@@ -52,7 +52,7 @@ def npmi_scorer(
 _SCORERS: dict[str, Callable[..., Any]] = {"default": original_scorer, "npmi": npmi_scorer}
 
 
-class _Joiner(SaveLoad):
+class _PhraseModel(SaveLoad):
     """What `Phrases` and `FrozenPhrases` share: joining the phrases of a sentence."""
 
     _holds = "phrases"
@@ -66,11 +66,11 @@ class _Joiner(SaveLoad):
     @property
     def phrasebook(self) -> Phrasebook:
         """The phrases that score above `threshold`."""
-        if self._found is None or self._found[0] != self._terms():
-            self._found = self._terms(), self._find()
+        if self._found is None or self._found[0] != self._scoring_attributes():
+            self._found = self._scoring_attributes(), self._find()
         return self._found[1]
 
-    def _terms(self) -> Any:
+    def _scoring_attributes(self) -> Any:
         return self.threshold, self.min_count, self.delimiter, self.scoring
 
     def _find(self) -> Phrasebook:
@@ -129,10 +129,10 @@ class _Joiner(SaveLoad):
         set_attributes(self, notes["attributes"])
         self.scoring = _SCORERS.get(notes["scoring"], _lost_scorer)
         self.connector_words = frozenset(notes["connectors"])
-        self._found = self._terms(), embeddings.tokenizer.phrases[0]
+        self._found = self._scoring_attributes(), embeddings.tokenizer.phrases[0]
 
 
-class Phrases(_Joiner):
+class Phrases(_PhraseModel):
     """Counts words and pairs, and joins the pairs that score above `threshold`."""
 
     def __init__(
@@ -159,14 +159,14 @@ class Phrases(_Joiner):
         self.delimiter, self.progress_per = delimiter, progress_per
         self.scoring = scoring if callable(scoring) else _SCORERS[scoring]
         self.connector_words = frozenset(connector_words)
-        self._hold(SpeltCounts(self.connector_words))
+        self._set_counts(GensimCounts(self.connector_words))
         if sentences is not None:
             self.add_vocab(sentences)
 
     def __str__(self) -> str:
         return f"Phrases<{len(self._counts)} vocab, min_count={self.min_count}, threshold={self.threshold}>"
 
-    def _hold(self, counts: SpeltCounts) -> None:
+    def _set_counts(self, counts: GensimCounts) -> None:
         self._counts, self.corpus_word_count, self._found = counts, counts.tokens, None
         self._vocab: dict[Any, int] | None = None
 
@@ -175,7 +175,7 @@ class Phrases(_Joiner):
         old, corpus = self._counts, read_once(sentences)
         added = old.add(corpus, most_pairs=self.max_vocab_size, threads=machine.cpus())
         totals = {"corpus_word_count": old.tokens + corpus.tokens, "duplicates": old.duplicates}
-        self._hold(SpeltCounts(**vars(added) | totals).pruned(self.max_vocab_size))
+        self._set_counts(GensimCounts(**vars(added) | totals).pruned(self.max_vocab_size))
 
     @property
     def vocab(self) -> dict[Any, int]:
@@ -203,32 +203,32 @@ class Phrases(_Joiner):
         return super()._notes() | self._counts.to_notes()
 
     def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> None:
-        self._hold(SpeltCounts.from_notes(notes, frozenset(notes["connectors"])))
+        self._set_counts(GensimCounts.from_notes(notes, frozenset(notes["connectors"])))
         super()._restore(embeddings, notes, mapped)
 
 
-def _counted(name: str) -> Any:
+def _versioned(name: str) -> Any:
     def change(self: Any, *arguments: Any, **options: Any) -> Any:
-        self.changes += 1
+        self.version += 1
         return getattr(dict, name)(self, *arguments, **options)
 
     return change
 
 
-class _Watched(dict[str, float]):
+class _VersionedDict(dict[str, float]):
     """A dict that counts its changes, so that what was made of it can be kept until the next."""
 
-    changes = 0
-    __setitem__, __delitem__, __ior__ = map(_counted, ["__setitem__", "__delitem__", "__ior__"])
+    version = 0
+    __setitem__, __delitem__, __ior__ = map(_versioned, ["__setitem__", "__delitem__", "__ior__"])
     clear, pop, popitem, setdefault, update = map(
-        _counted, ["clear", "pop", "popitem", "setdefault", "update"]
+        _versioned, ["clear", "pop", "popitem", "setdefault", "update"]
     )
 
 
-class FrozenPhrases(_Joiner):
+class FrozenPhrases(_PhraseModel):
     """The phrases of a `Phrases` without its counts. Entries of `phrasegrams` may be added and deleted."""
 
-    def __init__(self, phrases_model: _Joiner) -> None:
+    def __init__(self, phrases_model: _PhraseModel) -> None:
         for name in ("threshold", "min_count", "delimiter", "scoring", "connector_words"):
             setattr(self, name, getattr(phrases_model, name))
         self.phrasegrams = phrases_model.export_phrases()
@@ -242,13 +242,13 @@ class FrozenPhrases(_Joiner):
 
     @phrasegrams.setter
     def phrasegrams(self, scores: dict[str, float]) -> None:
-        self._scores, self._found = _Watched(scores), None
+        self._scores, self._found = _VersionedDict(scores), None
 
-    def _terms(self) -> Any:
-        return self.threshold, self.delimiter, self._scores.changes
+    def _scoring_attributes(self) -> Any:
+        return self.threshold, self.delimiter, self._scores.version
 
     def _find(self) -> Phrasebook:
-        return spelt_phrasebook(self._scores, self.threshold, self.delimiter, self.connector_words)
+        return frozen_phrasebook(self._scores, self.threshold, self.delimiter, self.connector_words)
 
     def _notes(self) -> Notes:
         return super()._notes() | {"phrasegrams": self._scores}

@@ -10,7 +10,7 @@ import numpy as np
 
 from firth.formats import Embeddings, Tree
 from firth.formats.gensim_notes import LOCKS, pack, padded, whole
-from firth.gensim.saving import Notes, held
+from firth.gensim.saving import Notes, writable
 from firth.vectors.checks import require_count
 from firth.vectors.lexicon import KEY_TYPES, UnknownWordError
 from firth.vectors.search import row_norms
@@ -35,7 +35,7 @@ class Store:
         self.expandos: dict[str, np.ndarray] = {}
         self.vectors_lockf = np.array([1], np.float32)
         self._tree: Tree | None = None
-        self._moves: list[np.ndarray] = []  # reorderings that a model's output rows have yet to follow
+        self._reorderings: list[np.ndarray] = []  # reorderings that a model's output rows have yet to follow
         self._tokenizer: Tokenizer | None = None
 
     @property
@@ -144,23 +144,23 @@ class Store:
                 self.set_vecattr(key, name, value)
 
     def _add_keys(self, keys: Sequence[Key]) -> None:
-        start = self._filled()
+        start = self._key_count()
         self.index_to_key[start : start + len(keys)] = keys
         self.key_to_index.update(zip(keys, range(start, start + len(keys))))
         self.allocate_vecattrs()
 
-    def _filled(self) -> int:
+    def _key_count(self) -> int:
         """The number of keys, without the room that `add_vector` has yet to fill."""
         return len(self.key_to_index) if len(self) and self.index_to_key[-1] is None else len(self)
 
     def _assign(self, rows: list[int], table: np.ndarray) -> None:
-        self.vectors = held(padded(self._vectors, len(self)), mapped=False)
+        self.vectors = writable(padded(self._vectors, len(self)), mapped=False)
         self._vectors[rows] = table
 
     def resize_vectors(self, seed: int = 0) -> None:
         """Give small random vectors to the keys that have none."""
         rows = list(range(len(self._vectors), len(self)))
-        self._assign(rows, weak_vectors(seed, len(rows), self.vector_size))
+        self._assign(rows, initial_vectors(seed, len(rows), self.vector_size))
         self.allocate_vecattrs()
 
     def allocate_vecattrs(
@@ -192,7 +192,7 @@ class Store:
                 raise ValueError("keys were added since the tree was built; train the model before sorting")
             entries = np.append(order, np.arange(len(self), len(self._tree.parents)))
             self._tree = Tree(self._tree.parents[entries], self._tree.turns[entries])
-        self._moves.append(order)
+        self._reorderings.append(order)
         self._set_keys([self.index_to_key[row] for row in order.tolist()])
         self.expandos = {name: values[order] for name, values in self.expandos.items()}
         for name in ("vectors", "vectors_vocab", *LOCKS[:2]):
@@ -206,22 +206,22 @@ class Store:
     def _counts(self) -> np.ndarray:
         return padded(np.asarray(self.expandos.get("count", ()), np.int64), len(self))[: len(self)]
 
-    def _lock(self, rows: list[int], pace: float) -> None:
-        self.vectors_lockf = self._paces(self.vectors_lockf)
-        self.vectors_lockf[rows] = pace
+    def _lock(self, rows: list[int], factor: float) -> None:
+        self.vectors_lockf = self._lock_factors(self.vectors_lockf)
+        self.vectors_lockf[rows] = factor
 
-    def _paces(self, locks: Any) -> np.ndarray:
+    def _lock_factors(self, locks: Any) -> np.ndarray:
         """One for each key. A single value holds for all, and keys beyond a longer array train freely."""
-        paces = np.ones(len(self), np.float32)
-        paces[: len(locks) if len(locks) > 1 else None] = locks[: len(self)]
-        return paces
+        factors = np.ones(len(self), np.float32)
+        factors[: len(locks) if len(locks) > 1 else None] = locks[: len(self)]
+        return factors
 
     def _notes(self) -> Notes:
         locks = {name: np.asarray(getattr(self, name)) for name in LOCKS if hasattr(self, name)}
         return locks | {f"key.{name}": values for name, values in self.expandos.items() if name != "count"}
 
     def _plain_embeddings(self) -> Embeddings:
-        size = self._filled()
+        size = self._key_count()
         counts = self._counts()[:size] if "count" in self.expandos else None
         table = self._vectors[:size] if size < len(self) else self._vectors
         return Embeddings(list(self.index_to_key[:size]), table, counts, self._tokenizer)
@@ -232,7 +232,7 @@ class Store:
     def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> None:
         Store.__init__(self, embeddings.matrix.shape[1])
         self._set_keys(embeddings.keys)
-        self.vectors, self._tokenizer = held(embeddings.matrix, mapped), embeddings.tokenizer
+        self.vectors, self._tokenizer = writable(embeddings.matrix, mapped), embeddings.tokenizer
         counts = embeddings.counts  # where a file has none, the order stands in for them
         self.expandos["count"] = np.arange(len(self), 0, -1) if counts is None else np.array(counts)
         for name, values in notes.items():
@@ -243,7 +243,7 @@ class Store:
                 self.expandos[name.removeprefix("key.")] = kept[: len(self)]
 
 
-def weak_vectors(seed: Any, count: int, size: int) -> np.ndarray:
+def initial_vectors(seed: Any, count: int, size: int) -> np.ndarray:
     return (np.random.default_rng(seed).random((count, size), np.float32) - 0.5) * (2 / size)
 
 

@@ -10,7 +10,7 @@ from firth.formats import Embeddings, NgramTable, compose
 from firth.formats.gensim_notes import padded, whole
 from firth.formats.subwords import recover_own_rows
 from firth.gensim.models.keyedvectors import KeyedVectors
-from firth.gensim.saving import Notes, held
+from firth.gensim.saving import Notes, writable
 from firth.text.ngrams import ngram_buckets
 from firth.vectors.checks import require_count
 from firth.vectors.search import unit
@@ -81,15 +81,15 @@ class FastTextKeyedVectors(KeyedVectors):
     def _assign(self, rows: list[int], table: np.ndarray) -> None:
         """The words' own rows follow, so that training goes on from the new vectors."""
         super()._assign(rows, table)
-        self.vectors_vocab = held(padded(self.vectors_vocab, len(self)), mapped=False)
+        self.vectors_vocab = writable(padded(self.vectors_vocab, len(self)), mapped=False)
         self.vectors_vocab[rows] = self._own_rows([self.index_to_key[row] for row in rows], table)
 
     def _own_rows(self, words: Sequence[Any], vectors: np.ndarray) -> np.ndarray:
         return recover_own_rows(words, self._ngrams, vectors) if self.bucket else np.array(vectors)
 
-    def _lock(self, rows: list[int], pace: float) -> None:
-        self.vectors_vocab_lockf = self._paces(self.vectors_vocab_lockf)
-        self.vectors_vocab_lockf[rows] = pace
+    def _lock(self, rows: list[int], factor: float) -> None:
+        self.vectors_vocab_lockf = self._lock_factors(self.vectors_vocab_lockf)
+        self.vectors_vocab_lockf[rows] = factor
 
     def _ngrams_to_train(self) -> NgramTable:
         """Of a row for every bucket, training copies only those that the vocabulary uses."""
@@ -100,7 +100,7 @@ class FastTextKeyedVectors(KeyedVectors):
 
     def _take_ngrams(self, ids: np.ndarray, rows: np.ndarray) -> None:
         if self._is_dense:
-            self.vectors_ngrams = held(self.vectors_ngrams, mapped=False)
+            self.vectors_ngrams = writable(self.vectors_ngrams, mapped=False)
             self.vectors_ngrams[ids] = rows
         else:
             self._set_ngrams(ids, rows.copy())
@@ -117,8 +117,8 @@ class FastTextKeyedVectors(KeyedVectors):
         FastTextKeyedVectors.__init__(self, embeddings.matrix.shape[1], *sizes)
         super()._restore(embeddings, notes, mapped)
         if ngrams:
-            self._set_ngrams(ngrams.ids if mapped else ngrams.ids.copy(), held(ngrams.matrix, mapped))
+            self._set_ngrams(ngrams.ids if mapped else ngrams.ids.copy(), writable(ngrams.matrix, mapped))
         if network and ngrams:
-            self.vectors_vocab = held(network.inputs, mapped)
+            self.vectors_vocab = writable(network.inputs, mapped)
         else:
             self.vectors_vocab = self._own_rows(self.index_to_key, self.vectors)

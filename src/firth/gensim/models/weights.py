@@ -12,7 +12,7 @@ from firth.formats import Embeddings, Network
 from firth.formats.gensim_notes import pack, padded, whole
 from firth.gensim.models.subwords import FastTextKeyedVectors
 from firth.gensim.rates import attributes_of, settings_of, stored_settings_of, usual_context
-from firth.gensim.saving import Notes, held, plain_attributes, set_attributes
+from firth.gensim.saving import Notes, plain_attributes, set_attributes, writable
 from firth.settings import Settings
 from firth.vectors.checks import require_count
 
@@ -37,7 +37,7 @@ class Weights:
         wv = self.wv
         if not update:
             wv.vectors, wv._tree, self._history = np.empty((0, wv.vector_size), np.float32), None, []
-            wv._moves.clear()
+            wv._reorderings.clear()
             if self._has_subwords:
                 wv.vectors_vocab = wv.vectors
                 wv._clear_ngrams()
@@ -86,8 +86,8 @@ class Weights:
 
     def _outputs(self) -> np.ndarray | None:
         """`syn1neg`, in the present order of the keys."""
-        while self.wv._moves:
-            order = self.wv._moves.pop(0)
+        while self.wv._reorderings:
+            order = self.wv._reorderings.pop(0)
             if hasattr(self, "syn1neg"):
                 self.syn1neg = padded(self.syn1neg, len(order))[order]
         return getattr(self, "syn1neg", None)
@@ -141,7 +141,9 @@ class Weights:
     def _paced(self, learner: Learner) -> Learner:
         """The learner with its paces multiplied by the `lockf` arrays, as they stand now."""
         wv, pace, tables = self.wv, learner.job.pace.copy(), learner.job.tables
-        pace[: len(wv)] *= wv._paces(wv.vectors_vocab_lockf if self._has_subwords else wv.vectors_lockf)
+        pace[: len(wv)] *= wv._lock_factors(
+            wv.vectors_vocab_lockf if self._has_subwords else wv.vectors_lockf
+        )
         if learner.buckets is not None:
             pace[len(wv) : tables.first_output] *= np.take(
                 wv.vectors_ngrams_lockf, learner.buckets % len(wv.vectors_ngrams_lockf)
@@ -158,15 +160,15 @@ class Weights:
         if learner.buckets is not None:
             wv._take_ngrams(learner.buckets, tables.ngrams)
         if self._has_subwords:
-            wv.vectors_vocab = _filled(wv.vectors_vocab, tables.words)
+            wv.vectors_vocab = _copied_into(wv.vectors_vocab, tables.words)
             wv.adjust_vectors()
         else:
-            wv.vectors = _filled(wv.vectors, tables.words)
+            wv.vectors = _copied_into(wv.vectors, tables.words)
         if len(tables.outputs):
-            self.syn1neg = _filled(getattr(self, "syn1neg", None), tables.outputs, terms)
+            self.syn1neg = _copied_into(getattr(self, "syn1neg", None), tables.outputs, terms)
         if tree := learner.job.tree:
             wv._tree = tree
-            self.syn1 = _filled(getattr(self, "syn1", None), padded(tables.nodes, len(wv)), terms)
+            self.syn1 = _copied_into(getattr(self, "syn1", None), padded(tables.nodes, len(wv)), terms)
 
     def _to_embeddings(self) -> Embeddings:
         attributes = plain_attributes(self)
@@ -186,12 +188,12 @@ class Weights:
         self.wv = type(self.wv)._of(embeddings, notes, mapped)
         self.wv._tree, self._history = network.tree, list(network.history)
         if network.outputs is not None:
-            self.syn1neg = held(network.outputs, mapped)
+            self.syn1neg = writable(network.outputs, mapped)
         if network.nodes is not None:
             self.syn1 = padded(network.nodes, len(self.wv))
 
 
-def _filled(old: Any, rows: np.ndarray, divisor: int = 1) -> np.ndarray:
+def _copied_into(old: Any, rows: np.ndarray, divisor: int = 1) -> np.ndarray:
     fits = isinstance(old, np.ndarray) and old.shape == rows.shape and old.dtype == rows.dtype
     return np.divide(
         rows, divisor, out=old if fits and old.flags.writeable else np.empty(rows.shape, rows.dtype)
