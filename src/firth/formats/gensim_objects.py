@@ -1,42 +1,41 @@
 """From the objects that Gensim pickled, and the arrays beside them, to plain keys and tables."""
 
 import dataclasses
-import math
 import mmap
-import re
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from firth.formats.checks import check
+from firth.formats.gensim_attributes import Attributes
 from firth.formats.gensim_notes import LOCKS, pack, padded, shared_settings
 from firth.formats.gensim_pickle import Call, Pickle, RefusedError
+from firth.formats.gensim_upgrade import has_old_hash, upgraded_model, upgraded_phrases, upgraded_vectors
+from firth.formats.huffman import huffman_tree
 from firth.formats.keys import plain_keys
-from firth.formats.npz import npy_array, npz_arrays
 from firth.formats.records import Embeddings, Network, NgramTable, Tree
 from firth.formats.streams import Source, converted
 from firth.formats.subwords import compose_stored
 
-_OLD = "Gensim 3 or older saved it; load it with Gensim 4 and save it again"
-_OLD_NAMES = re.compile(
-    r"gensim\.models\.(deprecated|keyedvectors|phrases)\.|.*(Vocab|Trainables|RandomState_ctor)$"
-)
 _DERIVED = ("count", "sample_int", "code", "point")  # attributes of keys that firth keeps in its own way
+_SCORINGS = {"original_scorer": "default", "npmi_scorer": "npmi", "default": "default", "npmi": "npmi"}
 
 
 def read_objects(source: Source) -> Embeddings:
     with source.parsing("this Gensim file is damaged or cut short"):
         pickle = _unpickle(source)
-        match pickle.root:
-            case Call("Word2Vec" | "FastText", _, {"wv": Call(state=dict(vectors))} as model):
-                return _model(source, pickle, model, _Object(source, pickle, vectors, ".wv"))
-            case Call("KeyedVectors" | "FastTextKeyedVectors", _, dict(vectors)):
-                embeddings, _, notes = _vectors(_Object(source, pickle, vectors))
+        if isinstance(root := pickle.root, Call) and isinstance(root.state, dict):
+            saved = Attributes.of(source, pickle, root)
+            if root.name in ("Word2Vec", "FastText"):
+                return _model(*upgraded_model(saved))
+            if root.name.endswith("KeyedVectors"):
+                embeddings, _, notes = _vectors(upgraded_vectors(saved))
                 return dataclasses.replace(embeddings, notes=pack(notes))
-            case Call("Phrases" | "FrozenPhrases", _, dict(phrases)):
-                return _phrases(_Object(source, pickle, phrases))
-        raise source.error("this pickle is not a Word2Vec, FastText, KeyedVectors or Phrases of Gensim 4")
+            if root.name in ("Phrases", "FrozenPhrases", "Phraser"):
+                return _phrases(upgraded_phrases(saved))
+        raise source.error(
+            "this is a Python pickle, but of none of Gensim's Word2Vec, FastText, KeyedVectors or Phrases"
+        )
 
 
 def _unpickle(source: Source) -> Pickle:
@@ -49,8 +48,8 @@ def _unpickle(source: Source) -> Pickle:
 
 
 def _why(name: str) -> str:
-    if _OLD_NAMES.match(name):
-        return _OLD
+    if name.startswith("gensim.") and "doc2vec" in name.lower():
+        return "firth has no Doc2Vec; for a vector of each text, see `embed`"
     if name.startswith("gensim."):
         return "of Gensim's models, firth reads Word2Vec, FastText, KeyedVectors and Phrases"
     return (
@@ -59,53 +58,8 @@ def _why(name: str) -> str:
     )
 
 
-class _Object:
-    """The attributes of one pickled object."""
-
-    def __init__(self, source: Source, pickle: Pickle, state: dict[Any, Any], prefix: str = "") -> None:
-        self.source, self.pickle, self.state, self._prefix = source, pickle, state, prefix
-
-    def scalars(self) -> dict[str, Any]:
-        values = zip(self.pickle.scalars(self.state), self.pickle.scalars(self.state.values()))
-        return {name: value for name, value in values if isinstance(value, str | int | float | None)}
-
-    def has(self, name: str) -> bool:
-        return name in self.state.get("__numpys", ()) or self.state.get(name) is not None
-
-    def array(self, name: str) -> np.ndarray:
-        """`name` comes from this module and never from the file, which so cannot point at other files."""
-        if name not in self.state.get("__numpys", ()):
-            return self.pickle.array(self.state[name])
-        packed = self.source.path.suffix in (".gz", ".bz2")
-        path = Path(f"{self.source.path}{self._prefix}.{name}.{'npz' if packed else 'npy'}")
-        if not path.is_file():
-            raise self.source.error(f"Gensim saved a part of it as {path.name}, which must lie beside it")
-        if not packed:
-            return npy_array(np.memmap(path, mode="r").view(np.ndarray))
-        with path.open("rb") as file:
-            return npz_arrays(file, ["val"])["val"]
-
-    def table(self, name: str, most_rows: float = math.inf) -> np.ndarray:
-        table = self.array(name)
-        if table.ndim != 2 or table.dtype.kind not in "fiu" or not table.shape[1]:
-            raise ValueError(f"{name} is not a table of numbers")
-        # Gensim replaces the files one by one, so a save that was cut off leaves new ones beside old ones.
-        if name in self.state.get("__numpys", ()) and len(table) > most_rows:
-            raise ValueError(
-                f"{name} has {len(table):,} rows for {most_rows:,} keys, as if from another save"
-            )
-        table = converted(table)
-        self.source.require_finite(table, what=f"{name}, row")
-        return table
-
-    def key_attribute(self, name: str, size: int) -> Any:
-        return self.pickle.array(self.state["expandos"][name])[:size]
-
-
-def _vectors(wv: _Object) -> tuple[Embeddings, np.ndarray, dict[str, Any]]:
+def _vectors(wv: Attributes) -> tuple[Embeddings, np.ndarray, dict[str, Any]]:
     """The vectors, each word's own row, and the notes."""
-    if "index_to_key" not in wv.state:
-        raise wv.source.error(_OLD)
     keys = wv.pickle.scalars(wv.state["index_to_key"])
     own = wv.table("vectors_vocab" if wv.has("vectors_vocab") else "vectors", most_rows=len(keys))
     while keys and keys[-1] is None:  # room that was never filled
@@ -113,7 +67,7 @@ def _vectors(wv: _Object) -> tuple[Embeddings, np.ndarray, dict[str, Any]]:
     keys, attributes, size = plain_keys(keys), wv.scalars(), len(keys)
     counts = None
     if "count" in wv.state["expandos"]:
-        counts = converted(wv.key_attribute("count", size), np.int64)
+        counts = converted(np.asarray(wv.key_attribute("count", size)), np.int64)
         counts = np.pad(counts.reshape(len(counts)), (0, size - len(counts)))
     own = own[:size]
     embeddings = Embeddings(keys, own, counts, ngrams=_ngrams(wv, attributes))
@@ -123,9 +77,11 @@ def _vectors(wv: _Object) -> tuple[Embeddings, np.ndarray, dict[str, Any]]:
         if name not in _DERIVED and _is_plain(values := wv.key_attribute(name, size)):
             notes[f"key.{name}"] = values
     if embeddings.ngrams:
-        matrix = compose_stored(keys, embeddings.ngrams, own)
+        is_stored = wv.has("vectors") and wv.has("index2word")  # as Gensim 3 did, whose sums may differ
+        matrix = wv.table("vectors", size) if is_stored else compose_stored(keys, embeddings.ngrams, own)
         wv.source.require_finite(matrix, keys)
         embeddings = Embeddings(keys, matrix, counts, ngrams=embeddings.ngrams)
+        check(embeddings)
     return embeddings, own, notes
 
 
@@ -133,36 +89,45 @@ def _is_plain(values: Any) -> bool:
     return isinstance(values, np.ndarray) or all(isinstance(v, str | int | float | None) for v in values)
 
 
-def _ngrams(wv: _Object, attributes: dict[str, Any]) -> NgramTable | None:
+def _ngrams(wv: Attributes, attributes: dict[str, Any]) -> NgramTable | None:
     if not attributes.get("bucket") or attributes["max_n"] < max(attributes["min_n"], 1):
         return None
-    rows = wv.table("vectors_ngrams")
-    if len(rows) != attributes["bucket"]:
+    rows, buckets = wv.table("vectors_ngrams"), attributes["bucket"]
+    if wv.state.get("hash2index"):  # 3.7 stored only the buckets in use
+        index = wv.state["hash2index"]
+        ids, places = np.array(sorted(zip(*map(wv.pickle.scalars, (index, index.values())))), np.int32).T
+        rows = rows[places] if len(places) <= len(rows) else rows
+    elif len(rows) == buckets:
+        ids = np.arange(len(rows))
+    else:
         raise ValueError("the n-gram rows are not one for each bucket")
-    ids = np.arange(len(rows), dtype=np.int32)
-    return NgramTable(max(attributes["min_n"], 1), attributes["max_n"], len(rows), ids, rows)
+    return NgramTable(max(attributes["min_n"], 1), attributes["max_n"], buckets, ids.astype(np.int32), rows)
 
 
-def _model(source: Source, pickle: Pickle, state: dict[Any, Any], wv: _Object) -> Embeddings:
+def _model(model: Attributes, wv: Attributes) -> Embeddings:
+    """Output rows that were deleted to save memory count as untrained."""
     embeddings, own, notes = _vectors(wv)
-    model, size, network = _Object(source, pickle, state), len(embeddings.keys), None
-    if source.network:
-        notes["attributes"] = attributes = {"shrink_windows": True} | model.scalars()
+    size, network = len(embeddings.keys), None
+    if model.source.network and not has_old_hash(wv):
+        notes["attributes"] = attributes = model.scalars()
         settings = shared_settings(attributes | {"vector_size": own.shape[1]})
         if attributes["sg"] and attributes["alpha"] > 0:  # Gensim's CBOW takes another step than firth's
             settings = settings.changed(learning_rate=attributes["alpha"])
         outputs = nodes = tree = None
         if settings.negatives:
             outputs = padded(model.table("syn1neg") if model.has("syn1neg") else own[:0], size)
-        if settings.hierarchical and size:
+        if settings.hierarchical and size and model.has("syn1"):
             tree, nodes = _tree(wv, size), model.table("syn1", size)[: size - 1]
+        elif settings.hierarchical and size:
+            tree = huffman_tree(np.maximum(wv.key_attribute("count", size), 1))
+            nodes = np.zeros_like(own[1:])
         network = Network(settings.to_json(), own, outputs, nodes, tree)
     embeddings = dataclasses.replace(embeddings, network=network, notes=pack(notes))
     check(embeddings)
     return embeddings
 
 
-def _tree(wv: _Object, size: int) -> Tree:
+def _tree(wv: Attributes, size: int) -> Tree:
     """Gensim keeps each word's path from the root: its nodes as `point`, and the opposite turns as `code`."""
     points, codes = (list(map(wv.pickle.array, wv.key_attribute(name, size))) for name in ("point", "code"))
     nodes, ends = np.concatenate(points).astype(np.int64), np.cumsum(list(map(len, points)))
@@ -174,17 +139,16 @@ def _tree(wv: _Object, size: int) -> Tree:
     return Tree(parents, turns)
 
 
-def _phrases(model: _Object) -> Embeddings:
+def _phrases(model: Attributes) -> Embeddings:
     from firth.formats import gensim_phrases as phrases
 
-    if "connector_words" not in model.state:
-        raise model.source.error(_OLD)
     attributes, scalars = model.scalars(), model.pickle.scalars
     connectors = frozenset(scalars(model.state["connector_words"]))
-    scoring = {"original_scorer": "default", "npmi_scorer": "npmi"}[model.state["scoring"].name]
+    scoring = model.state["scoring"]
+    scoring = _SCORINGS[scoring.name if isinstance(scoring, Call) else scoring]
     table = model.state["vocab" if "vocab" in model.state else "phrasegrams"]
     table = table.items if isinstance(table, Call) else table
-    table = dict(zip(map(str.__str__, scalars(table)), scalars(table.values())))
+    table = dict(zip(map(model.pickle.text, scalars(table)), scalars(table.values())))
     threshold, delimiter = float(attributes["threshold"]), str.__str__(attributes["delimiter"])
     notes = {"attributes": attributes, "scoring": scoring, "connectors": sorted(connectors)}
     if "vocab" not in model.state:

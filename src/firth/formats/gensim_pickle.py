@@ -14,11 +14,15 @@ from typing import Any
 import numpy as np
 
 _BUILTINS = "bytes frozenset hash int set"
+_GENSIM = """Word2Vec Word2VecTrainables Word2VecVocab FastText FastTextTrainables FastTextVocab
+Vocab CompatVocab KeyedVectors EuclideanKeyedVectors FastTextKeyedVectors Word2VecKeyedVectors
+WordEmbeddingsKeyedVectors"""
+_MODULES = """word2vec keyedvectors fasttext wrappers.fasttext
+deprecated.word2vec deprecated.keyedvectors deprecated.fasttext deprecated.fasttext_wrapper"""
 _ALLOWED = {
-    "gensim.models.word2vec": "Word2Vec",
-    "gensim.models.keyedvectors": "KeyedVectors",
-    "gensim.models.fasttext": "FastText FastTextKeyedVectors",
-    "gensim.models.phrases": "Phrases FrozenPhrases original_scorer npmi_scorer",
+    **{f"gensim.models.{module}": _GENSIM for module in _MODULES.split()},  # classes moved between releases
+    "gensim.models.phrases": "Phrases FrozenPhrases Phraser original_scorer npmi_scorer",
+    "gensim.models.deprecated.old_saveload": "call_on_class_only",
     "gensim.utils": "call_on_class_only",
     "builtins": _BUILTINS,
     "__builtin__": f"{_BUILTINS} long",
@@ -29,7 +33,7 @@ _ALLOWED = {
     "numpy.core.numeric": "_frombuffer",
 }
 _OPCODES = {ord(opcode.code): opcode for opcode in pickletools.opcodes}
-_LITERAL = re.compile(r"BININT[12]?|LONG1|BINFLOAT|(SHORT_)?BINUNICODE8?|(SHORT_)?BINBYTES8?|BYTEARRAY8")
+_LITERAL = re.compile(r"(BIN)?INT[12]?|LONG1|BINFLOAT|(SHORT_)?BINUNICODE8?|(SHORT_)?BINBYTES8?|BYTEARRAY8")
 _LITERALS = {opcode.name for opcode in pickletools.opcodes if _LITERAL.fullmatch(opcode.name)}
 _TYPE = re.compile(r"[<>|](b1|f[248]|[iu][1248]|U\d{1,5})")
 _CONSTANTS = {"NONE": None, "NEWTRUE": True, "NEWFALSE": False}
@@ -38,6 +42,16 @@ _GROWTH = 64  # a pickle can refer to one value again and again; its values may 
 
 class RefusedError(ValueError):
     """A pickle names something that is not on the list."""
+
+
+class OldString(str):
+    """A `str` of Python 2, which may be text or an array's bytes. Each character is one byte."""
+
+
+class _Tuple(list[Any]):
+    """As a dict's key it is hashed by identity, however deeply it is nested."""
+
+    __hash__ = object.__hash__  # type: ignore[assignment]
 
 
 @dataclass(eq=False, repr=False)
@@ -82,9 +96,9 @@ class Pickle:
         elif opcode == "MARK":
             self._marks.append(len(stack))
         elif opcode in ("TUPLE1", "TUPLE2", "TUPLE3"):
-            stack.append(self._take(-int(opcode[-1])))
+            stack.append(_Tuple(self._take(-int(opcode[-1]))))
         elif opcode in ("TUPLE", "FROZENSET"):
-            stack.append(self._take(self._marks.pop()))
+            stack.append(_Tuple(self._take(self._marks.pop())))
         elif opcode in ("REDUCE", "NEWOBJ"):
             stack[-2:] = (Call(stack[-2].name, stack[-1]),)
         elif opcode == "BUILD":
@@ -104,7 +118,7 @@ class Pickle:
         elif opcode in ("GLOBAL", "STACK_GLOBAL"):
             stack.append(_named(*(argument.split(" ", 1) if argument else self._take(-2))))
         elif opcode.endswith("BINSTRING"):
-            raise ValueError("it holds a string of Python 2, so Gensim 3 or older may have saved it")
+            stack.append(OldString(argument))
         elif opcode not in ("PROTO", "FRAME"):
             raise ValueError(f"Gensim does not write the instruction {opcode}")
 
@@ -120,6 +134,13 @@ class Pickle:
             return self._view(dtype, data, [1]).item()
         if isinstance(value, str):
             self._count_output(len(value))
+        return _decoded(_bytes(value)) if isinstance(value, OldString) else value
+
+    def text(self, value: Any) -> str:
+        """A string, or the UTF-8 bytes that Gensim 3 kept phrases as."""
+        if type(value) is not str:
+            value = _decoded(_bytes(value))
+        self._count_output(len(value) + 1)
         return value
 
     def scalars(self, values: Any) -> list[Any]:
@@ -144,9 +165,7 @@ class Pickle:
         raise ValueError("an array is missing")
 
     def _view(self, dtype: Call, data: Any, shape: list[int], order: Any = "C") -> np.ndarray:
-        if isinstance(data, Call):  # protocol 2 spells bytes as text
-            data = data.arguments[0].encode("latin-1") if data.arguments else b""
-        self._count_output(len(data))
+        self._count_output(len(data := _bytes(data)))
         if not _TYPE.fullmatch(code := "".join([dtype.state[1], dtype.arguments[0]])):
             raise ValueError(f"it holds an array of the type {code!r:.20}")
         if len(shape) > 2 or not all(type(size) is int and size >= 0 for size in shape):
@@ -161,6 +180,22 @@ class Pickle:
         self._bytes_left -= size
         if self._bytes_left < 0:
             raise ValueError(f"it unfolds to over {_GROWTH} times its size")
+
+
+def _bytes(value: Any) -> bytes | bytearray:
+    if isinstance(value, Call):  # protocol 2 spells bytes as text
+        value = value.arguments[0] if value.arguments else ""
+    if not isinstance(value, str | bytes | bytearray):
+        raise ValueError("a string is missing")
+    return value.encode("latin-1") if isinstance(value, str) else value
+
+
+def _decoded(data: bytes | bytearray) -> str:
+    """Bytes that are not UTF-8 are read as Gensim 4 reads those of Python 2."""
+    try:
+        return data.decode()
+    except UnicodeError:
+        return data.decode("latin-1")
 
 
 def _named(module: Any, name: Any) -> Call:

@@ -1,4 +1,4 @@
-"""What Gensim 4's `save` writes: a pickle, with its large arrays in files beside it."""
+"""What Gensim's `save` writes: a pickle, with its large arrays in files beside it."""
 
 import re
 
@@ -6,7 +6,7 @@ from firth.formats.records import Embeddings
 from firth.formats.streams import Source
 
 _PICKLE = re.compile(rb"\x80[\x02-\x05][\x95\x8c\x58c(\]}]")
-_MODEL = re.compile(rb"gensim\.models\.\w+\W.{0,7}?(Word2Vec|FastText)\W", re.DOTALL)
+_MODEL = re.compile(rb"gensim\.models\.[\w.]+\W.{0,7}?(Word2Vec|FastText)\W", re.DOTALL)
 
 
 def recognise(source: Source) -> bool:

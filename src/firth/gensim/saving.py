@@ -58,7 +58,7 @@ class SaveLoad:
 
     @_ClassOnly
     def load(cls: Any, fname: StrPath, mmap: str | None = None) -> Any:
-        """Open a firth file or one that Gensim 4 saved. With `mmap="r"`, tables stay on disk, read-only."""
+        """Open a firth file or one that Gensim saved. With `mmap="r"`, tables stay on disk, read-only."""
         embeddings = read(fname, network=True)
         try:
             notes = unpack(embeddings.notes)

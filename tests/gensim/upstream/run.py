@@ -18,7 +18,7 @@ import pytest
 import firth.gensim
 
 MODULES = ["test_word2vec", "test_keyedvectors", "test_fasttext", "test_phrases"]
-LEAST_PASSED = 205
+LEAST_PASSED = 222
 EXCEPTIONS = Path(__file__).with_name("exceptions.txt")
 PRIVATE = {  # what the modules import before any test runs
     "gensim.models._fasttext_bin": [],
