@@ -114,11 +114,11 @@ def _model(model: Attributes, wv: Attributes) -> Embeddings:
         if attributes["sg"] and attributes["alpha"] > 0:  # Gensim's CBOW takes another step than firth's
             settings = settings.changed(learning_rate=attributes["alpha"])
         outputs = nodes = tree = None
-        if settings.negatives:
+        if settings.kind.negatives:
             outputs = padded(model.table("syn1neg") if model.has("syn1neg") else own[:0], size)
-        if settings.hierarchical and size and model.has("syn1"):
+        if settings.kind.tree and size and model.has("syn1"):
             tree, nodes = _tree(wv, size), model.table("syn1", size)[: size - 1]
-        elif settings.hierarchical and size:
+        elif settings.kind.tree and size:
             tree = huffman_tree(np.maximum(wv.key_attribute("count", size), 1))
             nodes = np.zeros_like(own[1:])
         network = Network(settings.to_json(), own, outputs, nodes, tree)

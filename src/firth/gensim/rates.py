@@ -11,6 +11,7 @@ from firth.settings import Range, Settings, checked
 # CBOW's rate is raised so many times, without a tree and with one. Chosen on word similarity and analogies
 # for English prose, by `python -m benchmarks.gensim_names --only alpha`.
 _CBOW_GAIN = {False: 2, True: 3}
+_CBOW_GOOD_RATE = {False: 0.15, True: 0.12}  # beyond which more soon does harm
 
 
 def settings_of(attributes: Mapping[str, Any]) -> Settings:
@@ -35,12 +36,12 @@ def attributes_of(model: Embeddings) -> dict[str, Any]:
     settings = stored_settings(model)
     attributes = {theirs: getattr(settings, ours) for theirs, ours in SAME.items()}
     attributes |= {name: getattr(settings, name) for name in ("sample", "seed", "min_count")}
-    if settings.learning_rate and settings.objective != "softmax":
+    if settings.learning_rate and not settings.kind.full_softmax:
         attributes["alpha"] = alpha_for(settings.learning_rate, settings)
     return attributes | {
-        "sg": int(settings.architecture == "skipgram"),
-        "hs": int(settings.hierarchical),
-        "negative": 0 if settings.objective == "hierarchical" else settings.negative,
+        "sg": int(not settings.kind.cbow),
+        "hs": int(settings.kind.tree),
+        "negative": settings.negative if settings.kind.output_rows else 0,
         "layer1_size": settings.dim,
         "train_count": 1,
         "corpus_total_words": 0 if model.counts is None else int(model.counts.sum()),
@@ -60,15 +61,15 @@ def _rate(alpha: float, settings: Settings) -> float:
     no further. Up to the scale of the two tables, that is the true gradient at √C times the rate. That is
     raised, since it is lower than is good at the usual `alpha`; past a good rate it grows as the cube root.
     """
-    if settings.architecture == "skipgram":
+    if not settings.kind.cbow:
         return alpha
-    raised = _CBOW_GAIN[settings.hierarchical] * alpha * math.sqrt(usual_context(settings))
-    return min(raised, math.cbrt(settings.usual_rate**2 * raised))
+    raised = _CBOW_GAIN[settings.kind.tree] * alpha * math.sqrt(usual_context(settings))
+    return min(raised, math.cbrt(_CBOW_GOOD_RATE[settings.kind.tree] ** 2 * raised))
 
 
 def alpha_for(rate: float, settings: Settings) -> float:
     """The `alpha` that stands for this learning rate."""
-    if settings.architecture == "skipgram":
+    if not settings.kind.cbow:
         return rate
-    raised = max(rate, rate * rate * rate / settings.usual_rate**2)
-    return raised / _CBOW_GAIN[settings.hierarchical] / math.sqrt(usual_context(settings))
+    raised = max(rate, rate * rate * rate / _CBOW_GOOD_RATE[settings.kind.tree] ** 2)
+    return raised / _CBOW_GAIN[settings.kind.tree] / math.sqrt(usual_context(settings))

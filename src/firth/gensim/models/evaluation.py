@@ -11,6 +11,7 @@ from firth.vectors import scores, search
 from firth.vectors.checks import require_choice
 from firth.vectors.evaluation import fold_case
 from firth.vectors.sets import AnalogySet, PairSet, read_set
+from firth.vectors.storage import Storage
 
 _METHODS: dict[str, search.Method] = {"most_similar": "add", "most_similar_cosmul": "mul"}
 
@@ -54,7 +55,7 @@ def evaluate_word_analogies(
     rows, groups = _locate(wv, asked.questions, restrict_vocab, case_insensitive)
     known, right = rows.min(axis=1) >= 0, np.zeros(len(rows), bool)
     table, method = wv._vectors[: len(groups)], _METHODS[similarity_function]
-    right[known] = scores.answer_analogies(table, rows[known, :3], method, groups) == rows[known, 3]
+    right[known] = scores.answer_analogies(Storage(table), rows[known, :3], method, groups) == rows[known, 3]
     sections = {name: _section(name) for name in dict.fromkeys(asked.sections)}
     total = _section("Total accuracy")
     for place in np.flatnonzero(known | dummy4unknown).tolist():

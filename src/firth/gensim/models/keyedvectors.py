@@ -15,7 +15,7 @@ from firth.gensim.errors import EmptyListError
 from firth.gensim.models import evaluation, word2vec_format
 from firth.gensim.models.store import Store, initial_vectors
 from firth.gensim.saving import SaveLoad
-from firth.vectors import ranking, search
+from firth.vectors import search
 from firth.vectors.lexicon import KEY_TYPES
 from firth.vectors.search import unit
 
@@ -65,8 +65,10 @@ class KeyedVectors(Store, SaveLoad):
         positive, negative = _terms(positive), _terms(negative)
         if not positive:
             raise ValueError("give at least one key or vector as positive")
-        directions = [search.single(self._direction(term)) for term in (*positive, *negative)]
-        cosines = search.scan(self._vectors[: restrict_vocab or None], directions, self._divisors())
+        directions = np.array([self._direction(term) for term in (*positive, *negative)], np.float32)
+        rows = slice(restrict_vocab or None)
+        cosines = np.array([self._vectors[rows].dot(direction) for direction in directions])
+        cosines /= self._divisors(rows)
         scores = search.cosmul(cosines[: len(positive)], cosines[len(positive) :])
         return self._ranked(scores, topn, [*positive, *negative])
 
@@ -217,9 +219,10 @@ def pseudorandom_weak_vector(
 
 def best_rows(scores: np.ndarray, count: int) -> np.ndarray:
     """The places of the `count` highest scores. NaN, which users' tables may hold, comes last."""
-    if 0 < count < len(scores) // 8 and len(rows := ranking.best_of_one(scores, count)) == count:
-        return rows
-    return (-scores).argsort(kind="stable")[: max(count, 0)]
+    costs, rows = -scores, np.arange(len(scores) if count >= len(scores) else 0)
+    if 0 < count < len(scores):
+        rows = np.flatnonzero(~(costs > np.partition(costs, count - 1)[count - 1]))
+    return rows[costs[rows].argsort(kind="stable")[:count]]
 
 
 def _cosine(first: np.ndarray, second: np.ndarray) -> np.float32:

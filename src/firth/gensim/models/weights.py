@@ -63,7 +63,7 @@ class Weights:
     def estimate_memory(self, vocab_size: int | None = None, report: Any = None) -> dict[str, int]:
         """The bytes that each part takes, roughly, and their `total`."""
         size, settings = vocab_size or len(self.wv), self._settings()
-        tables = {"vectors": True, "syn1": settings.hierarchical, "syn1neg": settings.negatives}
+        tables = {"vectors": True, "syn1": settings.kind.tree, "syn1neg": settings.kind.negatives}
         report = {**(report or {}), "vocab": 150 * size}
         report |= {name: 4 * size * settings.dim for name, is_there in tables.items() if is_there}
         if self._has_subwords:
@@ -108,9 +108,9 @@ class Weights:
         wv, outputs, nodes, tree = self.wv, None, None, None
         if len(wv.vectors) != size:
             raise ValueError(f"wv.vectors has {len(wv.vectors)} rows, but there are {size} keys")
-        if settings.negatives:
+        if settings.kind.negatives:
             outputs = table("syn1neg", self._outputs())
-        if settings.hierarchical and size:
+        if settings.kind.tree and size:
             nodes = table("syn1", getattr(self, "syn1", None) if wv._tree else None)[:-1]
             counts = np.maximum(wv._counts()[:size], 1)
             tree = grown_tree(wv._tree, counts) if wv._tree else huffman_tree(counts)
@@ -129,7 +129,7 @@ class Weights:
         return Embeddings(wv.index_to_key[:size], wv.vectors, ngrams=ngrams, network=network)
 
     def _terms_in_sum(self, settings: Settings) -> int:
-        return 1 if self.cbow_mean or settings.architecture != "cbow" else usual_context(settings)
+        return 1 if self.cbow_mean or not settings.kind.cbow else usual_context(settings)
 
     def _learner(self, settings: Settings, known: int) -> Learner:
         """Tables for all the keys, of which the first `known` keep their rows."""
