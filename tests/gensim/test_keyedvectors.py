@@ -180,3 +180,10 @@ def test_intersect_takes_and_locks_shared_keys(tmp_path):
     wv = filled()
     wv.intersect_word2vec_format(tmp_path / "v")
     assert len(wv) == 200 and (wv["w1"] == 1).all() and wv.vectors_lockf[:3].tolist() == [1, 0, 1]
+
+
+def test_evaluation_folds_case_as_gensim_does(tmp_path):
+    wv = KeyedVectors(6)
+    wv.add_vectors(["strasse", "ırmak", "a"], TABLE[:3])
+    (tmp_path / "pairs").write_text("Straße\ta\t1\nIrmak\ta\t2\nIrmak\tStraße\t4\n", "utf-8")
+    assert wv.evaluate_word_pairs(tmp_path / "pairs")[2] == 0

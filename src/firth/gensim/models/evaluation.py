@@ -9,7 +9,7 @@ from firth.files import StrPath
 from firth.gensim.models.store import Store
 from firth.vectors import scores, search
 from firth.vectors.checks import require_choice
-from firth.vectors.evaluation import fold_case
+from firth.vectors.evaluation import index_in_capitals
 from firth.vectors.sets import AnalogySet, PairSet, read_set
 from firth.vectors.storage import Storage
 
@@ -72,8 +72,10 @@ def _locate(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The row of each word or −1, and for each of the `top` rows the first that spells the same word."""
     keys = wv.index_to_key[:top]
-    index, groups = fold_case(keys) if any_case else (dict(zip(keys, range(len(keys)))), np.arange(len(keys)))
-    rows = [[index.get(word.lower() if any_case else word, -1) for word in item] for item in items]
+    index, groups = (
+        index_in_capitals(keys) if any_case else (dict(zip(keys, range(len(keys)))), np.arange(len(keys)))
+    )
+    rows = [[index.get(word.upper() if any_case else word, -1) for word in item] for item in items]
     return np.array(rows), groups
 
 
