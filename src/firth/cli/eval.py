@@ -49,7 +49,7 @@ def eval(
         [name | row for score in scores for row in _rows(score)]
         for name, scores in zip(names, results.values())
     ]
-    show([row for rivals in zip(*tables) for row in rivals])  # the models stand together, to be compared
+    show([row for rows in zip(*tables) for row in rows])  # each set has all its models together
     return note("Only covered pairs and questions are scored. Intervals are 95%.")
 
 

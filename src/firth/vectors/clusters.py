@@ -24,10 +24,12 @@ NEIGHBOURS = 1000
 TOP = 30_000
 
 _MOST_NEIGHBOURS = 10_000  # clustering takes memory in the square of this
-_APART = 0.12  # two clusters join while their mean cosine, without the word's own direction, is above this
-_SMALLEST = 3  # words in a cluster
-_CORE = 10  # a cluster's words nearest the query, which stand for it
-_WEAKEST = 0.25  # a further sense explains this much of what the first one does
+
+# These were chosen by reading the groups of one English model of 100 dimensions.
+_MIN_COSINE = 0.12  # the mean cosine, without the word's own direction, at which two clusters still join
+_MIN_SIZE = 3  # words in a cluster
+_CENTROID_SIZE = 10  # a cluster's centroid is the mean of this many words, the nearest to the query
+_MIN_GAIN = 0.25  # a further sense explains this much of what the first one does
 
 
 @dataclass(frozen=True)
@@ -69,13 +71,15 @@ def sense_groups(centre: np.ndarray, points: np.ndarray, k: int | None = None) -
     if not len(points):
         return []
     centre, points = search.unit(centre), search.unit(points)
-    cores = np.array([points[members[:_CORE]].mean(axis=0) for members in _clusters(centre, points)])
-    cores = cores[_pursue(centre, cores, k)]
-    fits = points @ search.unit(cores).T  # (points, senses)
-    owners = fits.argmax(axis=1)
+    centroids = np.array(
+        [points[members[:_CENTROID_SIZE]].mean(axis=0) for members in _clusters(centre, points)]
+    )
+    centroids = centroids[_matching_pursuit(centre, centroids, k)]
+    fits = points @ search.unit(centroids).T  # (points, senses)
+    labels = fits.argmax(axis=1)
     typical = fits.max(axis=1) + points @ centre
     order = np.argsort(-typical, kind="stable")
-    groups = [order[owners[order] == sense] for sense in np.unique(owners)]
+    groups = [order[labels[order] == sense] for sense in np.unique(labels)]
     # A small vocabulary fills the neighbourhood with words that belong to no sense.
     return [group[: max(1, (typical[group] > typical[group[0]] / 2).sum())] for group in groups]
 
@@ -84,25 +88,25 @@ def _clusters(centre: np.ndarray, points: np.ndarray) -> list[np.ndarray]:
     from scipy.cluster.hierarchy import fcluster, linkage
 
     everything = [np.arange(len(points))]
-    if len(points) < 2 * _SMALLEST:
+    if len(points) < 2 * _MIN_SIZE:
         return everything
     # All neighbours share the word's direction. What is left without it tells them apart.
-    rest = search.unit(points - np.outer(points @ centre, centre))
-    distances = (1 - rest @ rest.T)[np.triu_indices(len(rest), 1)].clip(0)
-    labels = fcluster(linkage(distances, "average"), 1 - _APART, "distance")
+    residuals = search.unit(points - np.outer(points @ centre, centre))
+    distances = (1 - residuals @ residuals.T)[np.triu_indices(len(residuals), 1)].clip(0)
+    labels = fcluster(linkage(distances, "average"), 1 - _MIN_COSINE, "distance")
     clusters = (np.flatnonzero(labels == label) for label in np.unique(labels))
-    return [members for members in clusters if len(members) >= _SMALLEST] or everything
+    return [members for members in clusters if len(members) >= _MIN_SIZE] or everything
 
 
-def _pursue(centre: np.ndarray, cores: np.ndarray, k: int | None) -> list[int]:
-    """Orthogonal matching pursuit: each step takes the core nearest to what is still unexplained."""
-    gains = cores @ centre
-    chosen, floor = [int(gains.argmax())], -np.inf if k else _WEAKEST * gains.max()
-    while len(chosen) < min(k or len(cores), len(cores)):
-        explained = np.linalg.lstsq(cores[chosen].T, centre)[0] @ cores[chosen]
-        gains = cores @ (centre - explained)
+def _matching_pursuit(centre: np.ndarray, centroids: np.ndarray, k: int | None) -> list[int]:
+    """Orthogonal matching pursuit (Pati et al. 1993): each step takes the centroid nearest the residual."""
+    gains = centroids @ centre
+    chosen, least = [int(gains.argmax())], -np.inf if k else _MIN_GAIN * gains.max()
+    while len(chosen) < min(k or len(centroids), len(centroids)):
+        explained = np.linalg.lstsq(centroids[chosen].T, centre)[0] @ centroids[chosen]
+        gains = centroids @ (centre - explained)
         gains[chosen] = -np.inf
-        if gains.max() < floor:
+        if gains.max() < least:
             break
         chosen.append(int(gains.argmax()))
     return chosen

@@ -8,7 +8,7 @@ import numpy as np
 from firth import machine
 from firth.settings import Settings
 from firth.vectors.markup import Markup, svg, tag
-from firth.vectors.table import Table
+from firth.vectors.table import WordTable
 
 ACCENT, _NEGATIVE = "#3b7dd8", "#e0703a"
 _ROWS, _COLUMNS = 8, 50
@@ -16,8 +16,8 @@ _MAIN_SETTINGS = ("architecture", "objective", "window", "min_count", "epochs")
 _CELL = "padding:2px 14px 2px 0;border:0;background:none;text-align:"
 
 
-def facts(vectors: Table) -> dict[str, str]:
-    """What anyone's vectors can say of themselves."""
+def facts(vectors: WordTable) -> dict[str, str]:
+    """The sizes of any vectors, as text."""
     found = {"words": f"{len(vectors):,}", "dimensions": f"{vectors.dim:,}"}
     if vectors.counts is not None:
         found["tokens"] = f"{int(vectors.counts.sum()):,}"
@@ -28,25 +28,25 @@ def facts(vectors: Table) -> dict[str, str]:
 
 def settings_in_use(settings: Settings) -> dict[str, str]:
     """The settings that played a part in training, as text, with the main ones first."""
-    idle = (
+    unused = (
         *(() if settings.phrases else ("phrase",)),
         *(() if settings.subwords else ("buckets",)),
         *(() if settings.negatives else ("negative",)),
-        *(() if settings.objective == "softmax" else ("optimizer", "batch_size")),
+        *(() if settings.kind.full_softmax else ("optimizer", "batch_size")),
     )
     values = dict.fromkeys(_MAIN_SETTINGS) | settings.to_json()
     return {
         name: ", ".join(map(str, value)) if isinstance(value, list) else str(value)
         for name, value in values.items()
-        if value not in (None, []) and not name.startswith(idle)
+        if value not in (None, []) and not name.startswith(unused)
     }
 
 
-def vectors_html(vectors: Table) -> str:
+def vectors_html(vectors: WordTable) -> str:
     return _card("Vectors", vectors, _first_rows(vectors))
 
 
-def model_html(vectors: Table, settings: Settings, losses: Sequence[float]) -> str:
+def model_html(vectors: WordTable, settings: Settings, losses: Sequence[float]) -> str:
     """The main settings, any others that are not the default, and the loss curve."""
     defaults = settings_in_use(Settings())
     rows = [
@@ -57,7 +57,7 @@ def model_html(vectors: Table, settings: Settings, losses: Sequence[float]) -> s
     return _card("Model", vectors, _table(rows), *([_loss_curve(losses)] if losses else []))
 
 
-def _card(kind: str, vectors: Table, *parts: Markup) -> Markup:
+def _card(kind: str, vectors: WordTable, *parts: Markup) -> Markup:
     summary = " · ".join(f"{value} {name}" for name, value in facts(vectors).items())
     return tag(
         "div",
@@ -82,15 +82,15 @@ def _table(rows: Sequence[Sequence[Any]]) -> Markup:
     return tag("table", *lines, style="border-collapse:collapse;font:inherit;color:inherit;margin:0")
 
 
-def _first_rows(vectors: Table) -> Markup:
+def _first_rows(vectors: WordTable) -> Markup:
     values = np.nan_to_num(vectors.storage[:_ROWS][:, :_COLUMNS].astype(np.float64))
     values /= np.abs(values).max(initial=0) or 1
     counts = [""] * _ROWS if vectors.counts is None else [f"{n:,}" for n in vectors.counts[:_ROWS].tolist()]
     rows = zip(vectors.words[:_ROWS], counts, values.tolist())
-    return _table([(word, ("right", count), ("left", _strip(row))) for word, count, row in rows])
+    return _table([(word, ("right", count), ("left", _heat_map(row))) for word, count, row in rows])
 
 
-def _strip(row: list[float]) -> Markup:
+def _heat_map(row: list[float]) -> Markup:
     cells = (
         tag("rect", x=6 * i, width=6, height=12, fill=ACCENT if value > 0 else _NEGATIVE, opacity=abs(value))
         for i, value in enumerate(row)

@@ -12,7 +12,7 @@ import numpy as np
 from firth.vectors import scores, search
 from firth.vectors.checks import require_limit
 from firth.vectors.sets import AnalogySet, EvaluationSet, PairSet, read_sets
-from firth.vectors.table import Table, require_vectors
+from firth.vectors.table import WordTable, require_vectors
 
 if TYPE_CHECKING:
     from firth.files import StrPath
@@ -43,7 +43,7 @@ class Score:
 
 
 def evaluate(
-    vectors: Table,
+    vectors: WordTable,
     sets: StrPath | EvaluationSet | Iterable[StrPath | EvaluationSet],
     *,
     top: int | None = TOP,
@@ -102,7 +102,7 @@ def fold_case(words: Sequence[Key]) -> tuple[dict[str, int], np.ndarray]:
     return index, np.array(groups, np.int64)
 
 
-def _score_pairs(vectors: Table, pairs: PairSet, rows: np.ndarray, unseen: bool) -> Score:
+def _score_pairs(vectors: WordTable, pairs: PairSet, rows: np.ndarray, unseen: bool) -> Score:
     known = rows >= 0
     sides = np.zeros((*rows.shape, vectors.dim), np.float32)
     sides[known] = vectors.storage[rows[known]]
@@ -118,7 +118,7 @@ def _score_pairs(vectors: Table, pairs: PairSet, rows: np.ndarray, unseen: bool)
 
 
 def _score_analogies(
-    vectors: Table, analogies: AnalogySet, rows: np.ndarray, groups: np.ndarray, method: search.Method
+    vectors: WordTable, analogies: AnalogySet, rows: np.ndarray, groups: np.ndarray, method: search.Method
 ) -> Score:
     covered, right = rows.min(axis=1) >= 0, np.zeros(len(rows), bool)
     answers = scores.answer_analogies(vectors.storage, rows[covered, :3], method, groups)

@@ -16,14 +16,14 @@ from firth.vectors import projection
 from firth.vectors.checks import require_choice, require_count
 from firth.vectors.display import ACCENT
 from firth.vectors.markup import Markup, svg, tag
-from firth.vectors.table import Table, as_list
+from firth.vectors.table import WordTable, as_list
 
 if TYPE_CHECKING:
     from firth.text import Key
 
 Projection = Literal["pca", "tsne"]
 
-_FEW = 30  # PCA keeps the parallelograms of a few words, but heaps many on top of one another
+_MOST_FOR_PCA = 30  # PCA keeps the parallelograms of a few words, but heaps many on top of one another
 _LETTER, _LINE, _MARGIN = 7.0, 14.0, 48.0  # pixels
 _RISES = (0, -11, 11)
 _SIDES = ((6, "start", 0), (-6, "end", 1), (0, "middle", 0.5))  # shift, anchor, share of a label to its left
@@ -62,11 +62,11 @@ class Plot:
     _repr_html_ = _repr_svg_  # only inline SVG takes the notebook's own colour for its text
 
 
-def plot(vectors: Table, words: Iterable[Key], method: Projection | None) -> Plot:
+def plot(vectors: WordTable, words: Iterable[Key], method: Projection | None) -> Plot:
     require_choice("method", method, ["pca", "tsne", None])
     words = list(dict.fromkeys(as_list(words)))
     require_count("the number of words", len(words), most=projection.MOST_POINTS)
-    method = method or ("pca" if len(words) <= _FEW else "tsne")
+    method = method or ("pca" if len(words) <= _MOST_FOR_PCA else "tsne")
     project = projection.pca if method == "pca" else projection.tsne
     return Plot(words, project(vectors.lookup(words)), method)
 

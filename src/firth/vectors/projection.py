@@ -14,13 +14,13 @@ MOST_POINTS = 2000  # finding their neighbours takes time and memory in the squa
 
 _STEPS, _EXAGGERATED_STEPS = 80, 20
 _NEIGHBOURS, _PERPLEXITY = 20, 8  # only so many points attract each one
-_REPELLING = 100  # about so many points repel the others in one step; they take turns
-_AXES = 16  # of the sketch that gives the start
-_LIMITING = threading.Lock()  # limits that overlap in time would restore the wrong number of threads
+_REPULSION_SAMPLE = 100  # about so many points repel the others in one step; the sample moves on each step
+_SKETCH_DIM = 16  # of the randomised PCA that gives the first layout
+_BLAS_LOCK = threading.Lock()  # limits that overlap in time would restore the wrong number of threads
 
 
 class _Edges(NamedTuple):
-    """Point i is drawn to the `degrees[i]` points of `ends` from `starts[i]` on. The weights sum to 1."""
+    """Point i is attracted to the `degrees[i]` points of `ends` from `starts[i]` on. The weights sum to 1."""
 
     starts: np.ndarray
     degrees: np.ndarray
@@ -41,7 +41,7 @@ def pca(vectors: np.ndarray) -> np.ndarray:
 
 
 def onto(vectors: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """(N, 2): the shadows of the vectors on the plane of two directions. `first` points along x."""
+    """(N, 2): the vectors projected on the plane of two directions. `first` points along x."""
     axes, lengths = np.linalg.qr(np.column_stack([first, second]))
     return _two_columns(vectors @ (axes * np.where(np.diag(lengths) < 0, -1, 1)))
 
@@ -49,7 +49,7 @@ def onto(vectors: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarr
 def tsne(vectors: np.ndarray) -> np.ndarray:
     """(N, 2): t-SNE on cosines (van der Maaten and Hinton 2008). The same vectors give the same map."""
     # Its products are small and many, so on a busy machine threads spend their time waiting for each other.
-    with _LIMITING, _blas().limit(limits=1):
+    with _BLAS_LOCK, _blas().limit(limits=1):
         directions = unit(vectors)
         start = pca(_sketch(directions))
         return start if len(start) < 5 or not start.any() else _descend(start, _affinities(directions))
@@ -62,10 +62,10 @@ def _blas() -> ThreadpoolController:
 
 def _sketch(directions: np.ndarray) -> np.ndarray:
     """The directions on a few axes that hold most of their differences, since PCA of all would be slow."""
-    if min(directions.shape) <= _AXES:
+    if min(directions.shape) <= _SKETCH_DIM:
         return directions
     centred = directions - directions.mean(axis=0)
-    axes = np.random.default_rng(0).standard_normal((centred.shape[1], _AXES), np.float32)
+    axes = np.random.default_rng(0).standard_normal((centred.shape[1], _SKETCH_DIM), np.float32)
     for _ in range(2):
         axes = np.linalg.qr(centred.T @ (centred @ axes)).Q
     return centred @ axes
@@ -74,11 +74,11 @@ def _sketch(directions: np.ndarray) -> np.ndarray:
 def _descend(start: np.ndarray, edges: _Edges) -> np.ndarray:
     points = np.ascontiguousarray(1e-2 * start / start[:, 0].std(), np.float32)
     velocity, gains = np.zeros_like(points), np.ones_like(points)
-    turns = max(len(points) // _REPELLING, 1)
+    stride = max(len(points) // _REPULSION_SAMPLE, 1)
     for step in range(_STEPS):
         exaggeration, momentum = (4, 0.5) if step < _EXAGGERATED_STEPS else (1, 0.8)
         # Of the Kullback-Leibler divergence, without its factor of 4.
-        gradient = exaggeration * _attraction(points, edges) - _repulsion(points, step % turns, turns)
+        gradient = exaggeration * _attraction(points, edges) - _repulsion(points, step % stride, stride)
         gains = np.maximum(np.where(gradient * velocity < 0, gains + 0.2, gains * 0.8), 0.01)
         velocity = momentum * velocity - len(points) / 4 * gains * gradient
         points += velocity
@@ -101,25 +101,25 @@ def _affinities(directions: np.ndarray) -> _Edges:
     count = len(directions)
     cosines = directions @ directions.T
     np.fill_diagonal(cosines, -2)
-    near, closeness = best(iter([cosines]), min(_NEIGHBOURS, count - 1))
-    chances = _chances(closeness, min(_PERPLEXITY, count / 5))
+    near, similarities = best(iter([cosines]), min(_NEIGHBOURS, count - 1))
+    probabilities = _conditional_probabilities(similarities, min(_PERPLEXITY, count / 5))
     own = np.arange(count)[:, None]
     pairs, places = np.unique([own * count + near, near * count + own], return_inverse=True)
-    weights = np.bincount(places.ravel(), np.tile(chances.ravel(), 2)) / (2 * count)
+    weights = np.bincount(places.ravel(), np.tile(probabilities.ravel(), 2)) / (2 * count)
     degrees = np.bincount(pairs // count)
     return _Edges(degrees.cumsum() - degrees, degrees, pairs % count, weights.astype(np.float32))
 
 
-def _chances(cosines: np.ndarray, perplexity: float) -> np.ndarray:
-    """A softmax of each row, whose sharpness is found by bisection so that it has that perplexity."""
+def _conditional_probabilities(cosines: np.ndarray, perplexity: float) -> np.ndarray:
+    """A softmax of each row, whose precision is found by bisection so that it has that perplexity."""
     gaps = cosines.max(axis=1, keepdims=True) - cosines
-    log_sharpness = np.full((len(gaps), 1), 3, np.float32)
+    log_precision = np.full((len(gaps), 1), 3, np.float32)
     for stride in 4 / 2 ** np.arange(10):
-        exponents = np.minimum(gaps * np.exp(log_sharpness), 20)
+        exponents = np.minimum(gaps * np.exp(log_precision), 20)
         weights = np.exp(-exponents)
         total = weights.sum(axis=1, keepdims=True)
         entropy = np.log(total) + (weights * exponents).sum(axis=1, keepdims=True) / total
-        log_sharpness += np.where(entropy > np.log(perplexity), stride, -stride)
+        log_precision += np.where(entropy > np.log(perplexity), stride, -stride)
     return weights / total
 
 
@@ -130,10 +130,10 @@ def _attraction(points: np.ndarray, edges: _Edges) -> np.ndarray:
     return np.add.reduceat(gaps, edges.starts).view(np.float32).reshape(-1, 2)
 
 
-def _repulsion(points: np.ndarray, turn: int, turns: int) -> np.ndarray:
-    """As the points whose turn it is would exert it, if they stood for all."""
+def _repulsion(points: np.ndarray, first: int, stride: int) -> np.ndarray:
+    """The repulsive part of the gradient, estimated from every `stride`-th point from `first` on."""
     x, y = points.T
-    squares, ones, chosen = x * x + y * y, np.ones_like(x), slice(turn, None, turns)
+    squares, ones, chosen = x * x + y * y, np.ones_like(x), slice(first, None, stride)
     terms = np.array([x, y, ones, squares])
     # 1 + |p − q|² for all pairs, as one product.
     kernel = np.array([-2 * x, -2 * y, squares + 1, ones])[:, chosen].T @ terms

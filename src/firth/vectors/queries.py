@@ -12,7 +12,7 @@ from firth.formats import read
 from firth.vectors import search
 from firth.vectors.checks import require_choice, require_count, require_limit
 from firth.vectors.ranking import Ranking
-from firth.vectors.table import POLICIES, Missing, Table, as_list
+from firth.vectors.table import POLICIES, Missing, WordTable, as_list
 from firth.vectors.terms import aligned, is_many, resolve, vector_of
 from firth.vectors.texts import Empty, Split, Weights, embed
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     Neighbours = list[tuple[Key, float]]
 
 
-class Vectors(Table):
+class Vectors(WordTable):
     """Read-only word vectors.
 
     In every query a bare string or integer is one word, a list or an array of words is a batch, and only

@@ -1,4 +1,4 @@
-"""The best few scores of each query, out of a table that is never whole."""
+"""The best few scores of each query, from scores that arrive in blocks."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ import numpy as np
 
 Ranking = tuple[np.ndarray, np.ndarray]  # rows and scores, each (Q, k), best first
 
-_SAMPLE = 1 << 14  # scores from which a query's first floor is taken
+_SAMPLE = 1 << 14  # scores from which a query's first threshold is taken
 
 
 def best(blocks: Iterator[np.ndarray], k: int) -> Ranking:
@@ -20,15 +20,15 @@ def best(blocks: Iterator[np.ndarray], k: int) -> Ranking:
         height, width = block.shape
         if start == 0:
             sample = np.partition(block[:, : max(k, _SAMPLE)], -k, axis=1)
-            floor = np.nextafter(sample[:, -k, None], -np.inf)
-        (cells,) = (block > floor).ravel().nonzero()
+            threshold = np.nextafter(sample[:, -k, None], -np.inf)
+        (cells,) = (block > threshold).ravel().nonzero()
         queries, columns = np.divmod(cells, width)
         candidates.append((queries, columns + start, block.take(cells)))
         start, waiting = start + width, waiting + len(queries)
         if waiting >= 2 * height * k:
             kept = _merge(candidates, height, k)
             candidates = [tuple(field.ravel() for field in kept)]
-            floor, waiting = kept[2][:, -1:], height * k
+            threshold, waiting = kept[2][:, -1:], height * k
     _, columns, scores = _merge(candidates, height, k)
     return columns, scores
 

@@ -67,8 +67,8 @@ def cosadd(positive: np.ndarray, negative: np.ndarray) -> np.ndarray:
 
 def cosmul(positive: np.ndarray, negative: np.ndarray) -> np.ndarray:
     """The scores of 3CosMul (Levy and Goldberg 2014), from cosines (..., P, V) and (..., N, V)."""
-    toward, away = (((1 + side) / 2).prod(axis=-2) for side in (positive, negative))
-    return toward / (away + _EPSILON)
+    numerator, denominator = (((1 + side) / 2).prod(axis=-2) for side in (positive, negative))
+    return numerator / (denominator + _EPSILON)
 
 
 def nearest(

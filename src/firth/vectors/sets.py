@@ -17,9 +17,11 @@ _SAMPLE = 200  # lines that decide the layout
 _PAIR, _QUESTION = "two words and a rating", "the four words of an analogy"
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?")
 _DECIMAL = re.compile(r"\d+[.,]\d+")
-_SPOILT = re.compile(r"nan|n/?a|null|none|[-+]?inf(inity)?|[-?]|#.+|.*\d[.,．]\d+\D*", re.IGNORECASE)
+_BAD_RATING = re.compile(r"nan|n/?a|null|none|[-+]?inf(inity)?|[-?]|#.+|.*\d[.,．]\d+\D*", re.IGNORECASE)
 _WORD_HEADING = re.compile(r"(word|verb|term)[ _-]?[12ab]", re.IGNORECASE)
-_LETTERED = re.compile(r"\b(a b c d\b|a a\W b b\W|w1 w2 w3 w4)", re.IGNORECASE)  # the header of analogies
+_LETTERS_HEADER = re.compile(
+    r"\b(a b c d\b|a a\W b b\W|w1 w2 w3 w4)", re.IGNORECASE
+)  # the header of analogies
 _MEAN_HEADING = re.compile(r"mean|average|avg|gold", re.IGNORECASE)
 _RATER_HEADING = re.compile(r"\D*\d\d?")
 _SCORE_HEADING = re.compile(r"score|sim|related|rating|human", re.IGNORECASE)
@@ -51,7 +53,7 @@ class _Row:
     line: int
     section: str
     cells: list[str]
-    ruled: bool = True  # whether the line holds the file's separator, as a title seldom does
+    has_separator: bool = True  # a title seldom has
 
     def __getitem__(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
@@ -104,8 +106,10 @@ def _rows(text: str) -> list[_Row]:
         elif not re.match(r'\s*"?#', line) and line.strip(' \t\n,;|"'):
             lines.append((number, section, line.rstrip()))
     sample = [line for *_, line in lines[:_SAMPLE]]
-    marks = (mark for mark in "\t;|," if 2 * sum(line.count(mark) >= 2 for line in sample) >= len(sample))
-    separator = next(marks, None)
+    separators = (
+        mark for mark in "\t;|," if 2 * sum(line.count(mark) >= 2 for line in sample) >= len(sample)
+    )
+    separator = next(separators, None)
     return [
         _Row(number, section, _cells(line, separator), not separator or separator in line)
         for number, section, line in lines
@@ -145,7 +149,9 @@ def _holds_analogies(rows: list[_Row], words: list[int], numbers: list[int]) -> 
     if numbers in ([], [0]):
         return True
     header = _header(rows, numbers[-1])
-    if any(map(_THIRD_WORD_HEADING.fullmatch, header.cells)) or _LETTERED.search(" ".join(header.cells)):
+    if any(map(_THIRD_WORD_HEADING.fullmatch, header.cells)) or _LETTERS_HEADER.search(
+        " ".join(header.cells)
+    ):
         return True
     if any(_SCORE_HEADING.search(header[c]) or _MEAN_HEADING.search(header[c]) for c in numbers):
         return False
@@ -199,18 +205,20 @@ def _pairs(name: str, rows: list[_Row], words: list[int], numbers: list[int]) ->
 
 
 def _split_header(rows: list[_Row], column: int) -> tuple[_Row, list[_Row]]:
-    """The header, if any, and the data, which begins where `column` holds a rating, even a spoilt one."""
-    start = next(i for i, row in enumerate(rows) if _is_number(row[column]) or _SPOILT.fullmatch(row[column]))
+    """The header, if any, and the data, which begins where `column` holds a rating, even a bad one."""
+    start = next(
+        i for i, row in enumerate(rows) if _is_number(row[column]) or _BAD_RATING.fullmatch(row[column])
+    )
     if named := next((i + 1 for i, row in enumerate(rows[: start + 1]) if _names_words(row)), 0):
         start = named
     elif start and (not (above := rows[start - 1])[column] or any(map(_DECIMAL.fullmatch, above.cells))):
-        _require_title(above, 2, _PAIR)
+        _refuse_if_data(above, 2, _PAIR)
     return rows[start - 1] if start else _Row(0, "", []), rows[start:]
 
 
-def _require_title(row: _Row, cells: int, expected: str) -> None:
+def _refuse_if_data(row: _Row, cells: int, expected: str) -> None:
     """A line just above the data, with so many cells, may be data with one too few or too many."""
-    if row.ruled and sum(map(bool, row.cells)) >= cells:
+    if row.has_separator and sum(map(bool, row.cells)) >= cells:
         raise row.error(f"{expected} (if this is a title, start it with #)")
 
 
@@ -226,10 +234,12 @@ def _score_columns(header: _Row, numbers: list[int]) -> slice:
 
 def _analogies(name: str, rows: list[_Row], columns: list[int], numbers: list[int]) -> AnalogySet:
     width = max(columns + numbers) + 1
-    spelt = any(len(cell) > 2 for cell in rows[-1].cells)  # else the words may be letters themselves
+    has_long_words = any(len(cell) > 2 for cell in rows[-1].cells)  # else `a b c d` may be a question
 
     def is_header(row: _Row) -> bool:
-        return _names_words(row) or bool(spelt and not row.section and _LETTERED.search(" ".join(row.cells)))
+        return _names_words(row) or bool(
+            has_long_words and not row.section and _LETTERS_HEADER.search(" ".join(row.cells))
+        )
 
     if headers := [i for i, row in enumerate(rows[:10]) if is_header(row)]:
         start = headers[0] + 1
@@ -238,7 +248,7 @@ def _analogies(name: str, rows: list[_Row], columns: list[int], numbers: list[in
     else:
         start = next(i for i, row in enumerate(rows) if row.section or row[width - 1])
         if start and not rows[start].section:
-            _require_title(rows[start - 1], width - 1, _QUESTION)
+            _refuse_if_data(rows[start - 1], width - 1, _QUESTION)
     if not (rows := rows[start:]):
         raise ValueError("there is a header, but no question below it")
     for row in rows:

@@ -35,7 +35,7 @@ class Words(list):
         return list, (self[:],)
 
 
-class Table:
+class WordTable:
     """One read-only row for each word. `Vectors` adds the queries."""
 
     def __init__(
@@ -197,10 +197,13 @@ class Table:
         return vectors
 
 
+Table = WordTable
+
+
 def require_vectors(*given: object) -> None:
     """Refuse a path or a model in place of vectors."""
     for one in given:
-        if not isinstance(one, Table):
+        if not isinstance(one, WordTable):
             raise ValueError(f"give Vectors, from model.vectors or firth.load, not {type(one).__name__}")
 
 
