@@ -21,6 +21,8 @@ ANCHORS = 5_000  # the vectors of rarer words differ mostly by chance
 
 @dataclass(frozen=True)
 class Change:
+    """How differently two models use one word."""
+
     word: Key
     distance: float  # 1 − the cosine of its two vectors, once aligned
     first: tuple[Key, ...]  # its neighbours in each model
@@ -56,6 +58,9 @@ def compare(
     """The `k` words whose use differs most between two models, the most changed first.
 
     Args:
+        first: One model's vectors.
+        second: The other's.
+        k: How many words to give.
         top: Align on this many shared words, from the most frequent, and rank those.
         words: Report all of these words instead.
         neighbours: How many of each word's neighbours to give, from each model.

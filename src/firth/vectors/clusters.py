@@ -34,6 +34,8 @@ _MIN_GAIN = 0.25  # a further sense explains this much of what the first one doe
 
 @dataclass(frozen=True)
 class Sense:
+    """One group of a word's neighbours."""
+
     words: tuple[Key, ...]  # the most typical first
     similarity: float  # the mean cosine of these words with the query
 
@@ -50,6 +52,8 @@ def senses(
     """Groups of a word's neighbours, the strongest sense first.
 
     Args:
+        vectors: The vectors to search.
+        word: A word or a vector.
         k: Give this many groups, if there are so many. By default weak ones are left out.
         size: The most words to give for each group.
         neighbours: How many neighbours to cluster.

@@ -34,11 +34,12 @@ class Score:
     total: int
     searched: int | None = None  # the words among which analogies were answered
     sections: tuple[Score, ...] = ()
-    semantic: Score | None = None
-    syntactic: Score | None = None
+    semantic: Score | None = None  # of the other sections, where some are syntactic
+    syntactic: Score | None = None  # of the sections whose names start with "gram"
 
     @property
     def coverage(self) -> float:
+        """The share of the pairs or questions that were scored."""
         return self.covered / self.total if self.total else 0.0
 
 
@@ -54,6 +55,7 @@ def evaluate(
     """One `Score` for each set. Words match in any letter case, and the first row that matches counts.
 
     Args:
+        vectors: The vectors to score.
         sets: Files or folders. To score many times, read them once with `read_sets`.
         top: Analogies are asked and answered among this many words, from the most frequent. None: all.
         pair_top: The same limit for word pairs.

@@ -38,7 +38,7 @@ class Plot:
     method: Projection
 
     def save(self, path: StrPath) -> None:
-        """Write the map as an SVG file."""
+        """Write the map to `path`, an SVG file."""
         if Path(path).suffix.lower() != ".svg":
             raise ValueError(f"a plot is saved as SVG, so its name must end in .svg, unlike {path}")
         with replacing(path) as stream:

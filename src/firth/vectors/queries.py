@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 import numpy as np
 
@@ -21,8 +21,21 @@ if TYPE_CHECKING:
     from firth.text import Key
     from firth.vectors.plot import Plot, Projection
 
-    Query = Key | np.ndarray | Iterable[Key | np.ndarray]
+    Term = Key | np.integer | np.ndarray[tuple[int], np.dtype[np.floating]]  # one word or one vector
+    Query = Term | Iterable[Term]
     Neighbours = list[tuple[Key, float]]
+
+    class _Scope(TypedDict, total=False):
+        top: int | None
+        among: Iterable[Key] | None
+
+    class _Similar(_Scope, total=False):
+        positive: Query
+        negative: Query
+        missing: Missing
+
+    class _Analogy(_Scope, total=False):
+        method: search.Method
 
 
 class Vectors(WordTable):
@@ -32,7 +45,12 @@ class Vectors(WordTable):
     an array of floats is a vector.
     """
 
-    def similarity(self, first: Query, second: Query) -> Any:
+    # A string is an iterable of strings too, so the overloads overlap. The first that fits is the true one.
+    @overload
+    def similarity(self, first: Term, second: Term) -> float: ...
+    @overload
+    def similarity(self, first: Query, second: Query) -> np.ndarray: ...
+    def similarity(self, first: Query, second: Query) -> float | np.ndarray:
         """The cosine of `first` and `second`, words or vectors. Batches pair up, and give an array."""
         if not (is_many(first) or is_many(second)):
             return search.cosine(vector_of(self, first), vector_of(self, second))
@@ -43,6 +61,10 @@ class Vectors(WordTable):
         """The cosine of each of `rows` with each of `columns`."""
         return search.cosines(resolve(self, columns)[0], resolve(self, rows)[0])
 
+    @overload
+    def similar(self, query: Term | None = None, k: int = 10, **options: Unpack[_Similar]) -> Neighbours: ...
+    @overload
+    def similar(self, query: Query, k: int = 10, **options: Unpack[_Similar]) -> list[Neighbours]: ...
     def similar(
         self,
         query: Query | None = None,
@@ -87,6 +109,12 @@ class Vectors(WordTable):
         found = [near if ok else [] for near, ok in zip(found, nonzero)]
         return found if is_many(query) else found[0]
 
+    @overload
+    def analogy(self, a: Term, b: Term, c: Term, k: int = 1, **options: Unpack[_Analogy]) -> Neighbours: ...
+    @overload
+    def analogy(
+        self, a: Query, b: Query, c: Query, k: int = 1, **options: Unpack[_Analogy]
+    ) -> list[Neighbours]: ...
     def analogy(
         self,
         a: Query,
@@ -101,6 +129,9 @@ class Vectors(WordTable):
         """`a` is to `b` as `c` is to what? Gives `[(word, score), ...]`, or a list of these for batches.
 
         Args:
+            a: Such as "man". Each of the three is a word, a vector or a batch.
+            b: Such as "king".
+            c: Such as "woman".
             k: How many answers to give.
             method: 3CosAdd ("add") or 3CosMul ("mul").
             top: Search only this many words, from the most frequent.
@@ -137,6 +168,7 @@ class Vectors(WordTable):
         """The mean of the known words' vectors, for each text or token list. A bare text gives one vector.
 
         Args:
+            texts: One text, or any iterable of texts or of token lists.
             weights: "sif" scales each word down by its frequency.
             empty: A text with no known word gets zeros and a warning, is an error, or just gets zeros.
             tokenizer: A function that splits a text, in place of the model's own.
@@ -145,7 +177,12 @@ class Vectors(WordTable):
         return embed(self, texts, weights, empty, tokenizer, lowercase)
 
     def plot(self, words: Iterable[Key], method: Projection | None = None) -> Plot:
-        """A labelled map, for a notebook or an SVG file: by "pca" up to 30 words, and by "tsne" for more."""
+        """A labelled map, for a notebook or an SVG file.
+
+        Args:
+            words: The words to draw.
+            method: By default "pca" for up to 30 words, and "tsne" for more.
+        """
         from firth.vectors.plot import plot
 
         return plot(self, words, method)
@@ -185,9 +222,13 @@ def _as_terms(terms: Query) -> list[Any]:
 def load(
     path: StrPath, limit: int | None = None, *, format: str | None = None, encoding: str = "utf-8"
 ) -> Vectors:
-    """Open a model or a vector file of any format, or only its first `limit` rows.
+    """Open a model, or a vector file of any format.
 
-    The content tells the format, unless `format` names one. `encoding` is that of the file's keys.
+    Args:
+        path: The file. A firth file is mapped, and read only as it is used.
+        limit: Take only this many rows, from the first.
+        format: By default the content tells it.
+        encoding: That of the file's keys.
     """
     embeddings = read(path, limit=limit, format=format, encoding=encoding)
     return Vectors.from_embeddings(embeddings, Path(path).resolve())

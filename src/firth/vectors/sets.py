@@ -33,6 +33,8 @@ _TAGGED = re.compile(r".+-[nvjar]")  # MEN's parts of speech: sun-n
 
 @dataclass(frozen=True)
 class PairSet:
+    """Pairs of words, with how alike people find them."""
+
     name: str
     pairs: Sequence[tuple[str, ...]]  # two words each
     ratings: Sequence[float]
@@ -40,6 +42,8 @@ class PairSet:
 
 @dataclass(frozen=True)
 class AnalogySet:
+    """Analogy questions, with their answers."""
+
     name: str
     questions: Sequence[tuple[str, ...]]  # a is to b as c is to d
     sections: Sequence[str]  # of each question; empty where the file has none
@@ -63,7 +67,7 @@ class _Row:
 
 
 def read_sets(sources: StrPath | EvaluationSet | Iterable[StrPath | EvaluationSet]) -> list[EvaluationSet]:
-    """Files, and the files in folders. Each is named by its stem, or by its path where stems clash."""
+    """The sets in `sources`, files or folders. Each is named by its stem, or its path where stems clash."""
     items: list[Path | EvaluationSet] = []
     for source in [sources] if isinstance(sources, str) or not isinstance(sources, Iterable) else sources:
         items += [source] if isinstance(source, EvaluationSet) else _files(Path(source))
@@ -75,7 +79,7 @@ def read_sets(sources: StrPath | EvaluationSet | Iterable[StrPath | EvaluationSe
 
 
 def read_set(path: StrPath, name: str | None = None) -> EvaluationSet:
-    """Rated word pairs, or analogy questions."""
+    """The rated word pairs or the analogy questions in `path`, called `name` or else by its stem."""
     with Path(path).open("rb") as raw, decompressing(raw, path) as stream:
         content = stream.read(_LARGEST + 1)
     try:
