@@ -1,11 +1,13 @@
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from firth.vectors import Vectors, search
+from firth.vectors import Vectors, compare, search, senses
 
 
 def words(found):
@@ -46,6 +48,55 @@ def test_a_list_is_a_batch_and_only_an_array_is_a_vector(royal):
     assert royal.similar([]) == []
     with pytest.raises(ValueError, match="give a vector as a NumPy array"):
         royal.similar([0.5, 1.0, 0.0, 0.0])
+
+
+ITEMS = Vectors(range(20), np.random.default_rng(0).normal(size=(20, 4)))
+
+
+@pytest.mark.parametrize("array", [np.array, np.uint8, pd.Series, pa.array])
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda ids: ITEMS.similar(ids),
+        lambda ids: ITEMS.similar(positive=ids),
+        lambda ids: ITEMS.similar(19, negative=ids),
+        lambda ids: ITEMS.similar(19, among=ids),
+        lambda ids: ITEMS.analogy(ids, 18, ids, method="mul"),
+        lambda ids: ITEMS.similarity(ids, 19).tolist(),
+        lambda ids: ITEMS.similarities(ids, ids).tolist(),
+        lambda ids: ITEMS.odd_one_out(ids),
+        lambda ids: ITEMS[ids].tolist(),
+        lambda ids: compare(ITEMS, ITEMS, words=ids),
+    ],
+)
+@settings(max_examples=5)
+@given(st.lists(st.integers(0, 17), min_size=3, max_size=5, unique=True))
+@example([3, 1, 4, 5])  # as long as a vector
+def test_an_array_of_integers_is_a_batch_of_keys(array, ask, ids):
+    assert ask(array(ids)) == ask(ids)
+
+
+def test_an_integer_without_an_axis_is_one_key():
+    for key in np.array(7), np.int32(7):
+        assert ITEMS.similar(key) == ITEMS.similar(7)
+        assert ITEMS.analogy(key, 8, 9) == ITEMS.analogy(7, 8, 9)
+        assert ITEMS.similarity(key, 8) == ITEMS.similarity(7, 8)
+        assert ITEMS[key].shape == (4,)
+
+
+@pytest.mark.parametrize(
+    ("ask", "message"),
+    [
+        (lambda: ITEMS.similar(np.ones((2, 4), int)), "NumPy array"),
+        (lambda: ITEMS.similar([np.arange(4)]), "NumPy array"),
+        (lambda: senses(ITEMS, np.arange(4)), "NumPy array"),
+        (lambda: ITEMS.similar(np.ones(4, bool)), "not a mask"),
+        (lambda: ITEMS[np.arange(20) < 5], "not a mask"),
+    ],
+)
+def test_other_arrays_are_neither_vectors_nor_keys(ask, message):
+    with pytest.raises(ValueError, match=message):
+        ask()
 
 
 def test_similarity_pairs_batches_up(royal):

@@ -141,7 +141,9 @@ class Vectors(WordTable):
         if batch := any(map(is_many, (a, b, c))):
             terms, rows = (np.stack(part, axis=1) for part in zip(*aligned(self, a, b, c)))
         else:
-            terms, rows = (part[None] for part in resolve(self, [a, b, c]))
+            terms, rows = (
+                part[None] for part in resolve(self, [*_as_terms(a), *_as_terms(b), *_as_terms(c)])
+            )
         found = self._neighbours(
             self.storage.analogies(terms, k + 3, method, top, candidates), k, rows.tolist()
         )

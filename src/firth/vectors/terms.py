@@ -1,30 +1,29 @@
-"""The terms of a query as vectors. A bare string or integer is a word, a list a batch, an array a vector."""
+"""The terms of a query as vectors. Only an array of floats is a vector; any other holds keys."""
 
 from typing import Any
 
 import numpy as np
 
 from firth.vectors import search
-from firth.vectors.lexicon import is_key
 from firth.vectors.table import Missing, Table, as_list, is_batch
 
 Term = tuple[np.ndarray, Any]  # a vector and its row or −1; or (Q, dim) vectors and their (Q,) rows
 
 
 def is_many(query: Any) -> bool:
-    return query.ndim == 2 if _is_numeric(query) else is_batch(query)
+    return query.ndim == 2 if is_vector(query) else is_batch(query)
 
 
 def vector_of(table: Table, term: Any) -> np.ndarray:
     """The vector of one word, or one array as float32."""
-    if is_key(term):
+    if not (is_vector(term) or is_batch(term)):
         return table[term]
-    return _checked(table, term, most_axes=1) if _is_numeric(term) else table.find([term], "error")[0][0]
+    return _checked(table, term, most_axes=1) if is_vector(term) else table.find([term], "error")[0][0]
 
 
 def direction_of(table: Table, term: Any, missing: Missing = "error") -> Term:
     """One word or array at length 1."""
-    if _is_numeric(term):
+    if is_vector(term):
         return search.unit(_checked(table, term, most_axes=1)), -1
     if (row := table.lexicon.row(term)) >= 0:
         return table.stored[row] / table.divisors[row], row
@@ -33,17 +32,17 @@ def direction_of(table: Table, term: Any, missing: Missing = "error") -> Term:
 
 def directions_of(table: Table, terms: Any, missing: Missing) -> list[Term]:
     """The terms of a sum, each at length 1."""
-    items = (terms if terms.ndim == 2 else [terms]) if _is_numeric(terms) else as_list(terms)
+    items = (terms if terms.ndim == 2 else [terms]) if is_vector(terms) else as_list(terms)
     return [direction_of(table, term, missing) for term in items]
 
 
 def resolve(table: Table, query: Any, missing: Missing = "error") -> Term:
     """Words and arrays as a batch."""
-    if _is_numeric(query):
+    if is_vector(query):
         vectors = np.atleast_2d(_checked(table, query, most_axes=2))
         return vectors, np.full(len(vectors), -1)
     items = as_list(query)
-    words = [i for i, item in enumerate(items) if not _is_numeric(item)]
+    words = [i for i, item in enumerate(items) if not is_vector(item)]
     if len(words) == len(items):
         return table.find(items, missing)[:2]
     vectors, rows = np.empty((len(items), table.dim), np.float32), np.full(len(items), -1)
@@ -71,5 +70,5 @@ def _checked(table: Table, array: np.ndarray, most_axes: int) -> np.ndarray:
     return vectors
 
 
-def _is_numeric(query: object) -> bool:
-    return isinstance(query, np.ndarray) and query.dtype.kind in "fiub"
+def is_vector(query: object) -> bool:
+    return isinstance(query, np.ndarray) and query.dtype.kind == "f"
