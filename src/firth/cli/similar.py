@@ -1,3 +1,7 @@
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 from firth.cli.output import JsonFlag, show
 from firth.cli.queries import Count, Limit, ModelPath, Top, Words, keys, neighbour_rows
 from firth.vectors import load
@@ -27,16 +31,18 @@ def similar(
         raise ValueError("give a word after the model: firth similar MODEL WORD...")
     vectors = load(model, limit)
     queries = keys(vectors, words)
-    found = vectors.similar(
-        queries or None,
-        k,
+    ask: Callable[..., Any] = partial(
+        vectors.similar,
+        k=k,
         positive=keys(vectors, plus),
         negative=keys(vectors, minus),
         top=top,
         among=keys(vectors, among) or None,
     )
     if len(queries) > 1:
-        rows = [row for query, near in zip(queries, found) for row in neighbour_rows(near, query=query)]
+        rows = [
+            row for query, near in zip(queries, ask(queries)) for row in neighbour_rows(near, query=query)
+        ]
     else:
-        rows = neighbour_rows(found[0] if queries else found)
+        rows = neighbour_rows(ask(*queries))
     show(rows, json)

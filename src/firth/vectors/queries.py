@@ -1,5 +1,8 @@
 """`Vectors`: the questions that one asks of word vectors."""
 
+# A string is also an iterable of strings, so the overloads overlap. The first that fits is the true one.
+# mypy: disable-error-code="overload-overlap"
+
 from __future__ import annotations
 
 from collections.abc import Container, Iterable
@@ -13,7 +16,7 @@ from firth.vectors import search
 from firth.vectors.checks import require_choice, require_count, require_limit
 from firth.vectors.ranking import Ranking
 from firth.vectors.table import POLICIES, Missing, WordTable, as_list
-from firth.vectors.terms import aligned, is_many, resolve, vector_of
+from firth.vectors.terms import is_many, resolve, resolve_together, targets_of, vector_of
 from firth.vectors.texts import Empty, Split, Weights, embed
 
 if TYPE_CHECKING:
@@ -45,7 +48,6 @@ class Vectors(WordTable):
     an array of floats is a vector.
     """
 
-    # A string is an iterable of strings too, so the overloads overlap. The first that fits is the true one.
     @overload
     def similarity(self, first: Term, second: Term) -> float: ...
     @overload
@@ -54,8 +56,8 @@ class Vectors(WordTable):
         """The cosine of `first` and `second`, words or vectors. Batches pair up, and give an array."""
         if not (is_many(first) or is_many(second)):
             return search.cosine(vector_of(self, first), vector_of(self, second))
-        (left, _), (right, _) = aligned(self, first, second)
-        return search.paired_cosines(left, right)
+        pairs, _ = resolve_together(self, first, second)
+        return search.paired_cosines(pairs[:, 0], pairs[:, 1])
 
     def similarities(self, rows: Query, columns: Query) -> np.ndarray:
         """The cosine of each of `rows` with each of `columns`."""
@@ -88,25 +90,14 @@ class Vectors(WordTable):
             missing: Unless "error", unknown words are ignored, and an unknown query gets an empty list.
         """
         candidates = self._candidates(k, top, among, missing)
-        added, taken = _as_terms(positive), _as_terms(negative)
-        shared: list[int] = []
-        if added or taken:
-            terms, rows = resolve(self, added + taken, missing)
-            offset = np.array([1] * len(added) + [-1] * len(taken), np.float32) @ search.unit(terms)
-            shared = rows.tolist()
-        elif query is None:
-            raise ValueError("give a word, a vector or a list of them, or a sum as positive= and negative=")
-        targets, rows = (offset[None], np.array([-1])) if query is None else resolve(self, query, missing)
-        if shared and query is not None:
-            targets = (search.unit(targets) + offset) * targets.any(axis=1, keepdims=True)
-        nonzero = targets.any(axis=1).tolist()
-        if missing == "error" and not all(nonzero):
-            row = rows[nonzero.index(False)]
-            name = repr(self.words[row]) if row >= 0 and not shared else "the query"
-            raise ValueError(f"the vector of {name} is zero, so nothing is near it")
-        ranking = self.storage.nearest(targets, k + 1 + len(shared), top, candidates)
-        found = self._neighbours(ranking, k, ({row, *shared} for row in rows.tolist()))
-        found = [near if ok else [] for near, ok in zip(found, nonzero)]
+        targets, rows, summed = targets_of(self, query, positive, negative, missing)
+        ranking = self.storage.nearest(targets, int(k) + 1 + len(summed), top, candidates)
+        found = self._neighbours(ranking, k, ({row, *summed} for row in rows))
+        for place in (~targets.any(axis=1)).nonzero()[0].tolist():
+            if missing == "error":
+                name = "the query" if summed or rows[place] < 0 else repr(self.words[rows[place]])
+                raise ValueError(f"the vector of {name} is zero, so nothing is near it")
+            found[place] = []
         return found if is_many(query) else found[0]
 
     @overload
@@ -138,16 +129,10 @@ class Vectors(WordTable):
             among: Search only these words.
         """
         candidates = self._candidates(k, top, among, "error")
-        if batch := any(map(is_many, (a, b, c))):
-            terms, rows = (np.stack(part, axis=1) for part in zip(*aligned(self, a, b, c)))
-        else:
-            terms, rows = (
-                part[None] for part in resolve(self, [*_as_terms(a), *_as_terms(b), *_as_terms(c)])
-            )
-        found = self._neighbours(
-            self.storage.analogies(terms, k + 3, method, top, candidates), k, rows.tolist()
-        )
-        return found if batch else found[0]
+        terms, rows = resolve_together(self, a, b, c)
+        ranking = self.storage.analogies(terms, int(k) + 3, method, top, candidates)
+        found = self._neighbours(ranking, k, rows.tolist())
+        return found if any(map(is_many, (a, b, c))) else found[0]
 
     def odd_one_out(self, words: Iterable[Key], missing: Missing = "error") -> Key:
         """Which of `words` fits the others least. Unless `missing` is "error", unknown ones are ignored."""
@@ -213,12 +198,6 @@ class Vectors(WordTable):
             [(words[row], score) for row, score in zip(found, values) if row not in own][:k]
             for found, values, own in zip(rows.tolist(), scores.tolist(), asked)
         ]
-
-
-def _as_terms(terms: Query) -> list[Any]:
-    if isinstance(terms, np.ndarray) and terms.dtype.kind == "f":
-        return list(np.atleast_2d(terms))
-    return as_list(terms)
 
 
 def load(

@@ -17,6 +17,8 @@ from firth.vectors.ranking import Ranking
 if TYPE_CHECKING:
     from firth.text import Key
 
+_SIGNS = np.array([-1, 1, 1], np.float32)  # of a, b and c in 3CosAdd
+
 
 class Storage:
     """A read-only matrix of float32 or float16, which may be mapped from a file.
@@ -61,8 +63,7 @@ class Storage:
         """As `nearest`, for the answers to "a is to b as c is to ?" with (Q, 3, dim) terms."""
         require_choice("method", method, search.METHODS)
         if method == "add":
-            a, b, c = search.unit(terms).swapaxes(0, 1)
-            return self.nearest(b + c - a, k, top, among)
+            return self.nearest(_SIGNS @ search.unit(terms), k, top, among)
         return search.nearest_cosmul(self.array[:top], terms, k, self.norms, among)
 
     def require_finite(self, vectors: np.ndarray, keys: Sequence[Key]) -> None:
