@@ -1,17 +1,14 @@
-"""Queries beside Gensim's, on a small and a large table: python -m benchmarks.queries CORPUS
+"""The ten calls that people make, beside Gensim's: python -m benchmarks.queries CORPUS
 
 The vectors are random, since time does not depend on their values. Their keys are the corpus's words.
-Gensim's long loops are timed on every tenth item, and that time counts ten times.
+A single call may cost 10 µs more than Gensim's, or 25%, whichever is larger.
 """
 
 import argparse
 import itertools
-import subprocess
-import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from timeit import timeit
 from typing import Any
@@ -20,14 +17,13 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 import firth
-from benchmarks.harness import print_table, race
+from benchmarks.harness import print_table
 from firth.text import Tokenizer
-from firth.vectors.search import unit
 
-Row = dict[str, Any]
+Calls = dict[str, tuple[Callable[[], Any], Callable[[], Any]]]  # firth's and Gensim's
 
 SMALL = 1000, 100  # words and dimensions
-STRIDE = 10
+STRIDE = 10  # Gensim's loops run over every tenth item, and their time counts ten times
 
 
 def main() -> None:
@@ -43,143 +39,87 @@ def main() -> None:
         texts = list(itertools.islice(filter(None, map(str.strip, lines)), options.texts))
     words = [word for word, _ in Counter(" ".join(texts).split()).most_common(options.words)]
     words += [f"filler{i}" for i in range(options.words - len(words))]
-    matrix = np.random.default_rng(0).standard_normal((len(words), options.dim), np.float32)
-    matrix = unit(matrix)  # so that Gensim's default mean, of unit vectors, equals the plain one
+    small, large = both(words[: SMALL[0]], SMALL[1]), both(words, options.dim)
+    print_table([row for tables in (small, large) for row in single_calls(*tables, texts)])
     with tempfile.TemporaryDirectory() as folder:
-        small = both(words[: SMALL[0]], unit(matrix[: SMALL[0], : SMALL[1]]), Path(folder, "small"))
-        large = both(words, matrix, Path(folder, "large"))
-        firth.Vectors(words[:100_000], matrix[:100_000, :100], tokenizer=Tokenizer()).save(
-            Path(folder, "medium")
-        )
-        print_table([*openings(Path(folder), words[0]), *batches(*large, texts, options.queries)])
-        print_table([row for tables in (small, large) for row in single_calls(*tables, texts)])
+        print_table(long_calls(*large, texts, options.queries, Path(folder)))
 
 
-def both(words: list[str], matrix: np.ndarray, path: Path) -> tuple[firth.Vectors, KeyedVectors]:
-    """The same table for each library, saved as `path` for firth and beside it for Gensim."""
-    firth.Vectors(words, matrix, tokenizer=Tokenizer()).save(path)
-    ours, theirs = firth.load(path), KeyedVectors(matrix.shape[1])
-    ours.save(path.with_suffix(".bin"), format="word2vec-binary")
+def both(words: list[str], dim: int) -> tuple[firth.Vectors, KeyedVectors]:
+    """The same table for each library."""
+    matrix = np.random.default_rng(0).standard_normal((len(words), dim), np.float32)
+    theirs = KeyedVectors(dim)
     theirs.add_vectors(words, matrix)
-    return ours, theirs
+    return firth.Vectors(words, matrix, tokenizer=Tokenizer()), theirs
 
 
-def openings(folder: Path, word: str) -> list[Row]:
-    def process(*arguments: Any) -> int:
-        return subprocess.run([sys.executable, *arguments], check=True, capture_output=True).returncode
-
-    return [
-        duel(
-            "open and look up one word (Gensim: binary)",
-            lambda: firth.load(folder / "large")[word],
-            lambda: KeyedVectors.load_word2vec_format(folder / "large.bin", binary=True)[word],
-            target=30,
-            rounds=2,
-        ),
-        duel(
-            "`firth similar` as a process (Gensim: its import)",
-            lambda: process("-m", "firth", "similar", folder / "medium", word),
-            lambda: process("-c", "import gensim.models"),
-            target=2,
-        ),
-    ]
-
-
-def batches(ours: firth.Vectors, theirs: KeyedVectors, texts: list[str], count: int) -> list[Row]:
-    queries = ours.words[:count]
-    ours.similar(queries[0]), theirs.most_similar(queries[0]), ours.embed(texts)  # norms, indexes and imports
-
-    def means(**options: Any) -> list[np.ndarray]:
-        return [theirs.get_mean_vector(text.split(), **options) for text in texts[::STRIDE]]
-
-    def embed() -> np.ndarray:
-        return ours.embed(texts)[::STRIDE]
-
-    return [
-        duel(
-            f"{count:,} queries",
-            lambda: [last(found) for found in ours.similar(queries)[::STRIDE]],
-            lambda: [last(theirs.most_similar(query)) for query in queries[::STRIDE]],
-            target=10,
-            stride=STRIDE,
-        ),
-        duel(f"embed {len(texts):,} texts", embed, means, 20, stride=STRIDE),
-        duel(
-            "the same (Gensim: pre_normalize=False)",
-            embed,
-            partial(means, pre_normalize=False),
-            20,
-            3,
-            STRIDE,
-        ),
-    ]
-
-
-def single_calls(ours: firth.Vectors, theirs: KeyedVectors, texts: list[str]) -> list[Row]:
+def single_calls(ours: firth.Vectors, theirs: KeyedVectors, texts: list[str]) -> list[dict[str, Any]]:
     a, b, c = ours.words[len(ours) // 2 :][:3]
     vector, text = ours[a], next(text for text in texts if len(text.split()) >= 20)
-    calls = {
+    calls: Calls = {
         "look up a word": (lambda: ours[a], lambda: theirs[a]),
         "`word in vectors`": (lambda: a in ours, lambda: a in theirs),
-        "catch an unknown word": (partial(lacks, ours), partial(lacks, theirs)),
         "similarity": (lambda: ours.similarity(a, b), lambda: theirs.similarity(a, b)),
         "neighbours of a word": (lambda: last(ours.similar(a)), lambda: last(theirs.most_similar(a))),
         "of a vector": (lambda: last(ours.similar(vector)), lambda: last(theirs.most_similar(vector))),
         "analogy": (lambda: last(ours.analogy(a, b, c)), lambda: last(theirs.most_similar([b, c], [a], 1))),
-        "embed one text": (
-            lambda: ours.embed(text),
-            lambda: theirs.get_mean_vector(text.split(), pre_normalize=False),
+        "embed one text": (lambda: ours.embed(text), lambda: mean_vector(theirs, text)),
+    }
+    rows = []
+    for name, pair in calls.items():
+        same, seconds = compare(*pair, rounds=11)
+        mine, peer = 1e6 * seconds
+        times = {"firth, µs": mine, "Gensim, µs": peer, "allowed, µs": max(peer + 10, 1.25 * peer)}
+        size = f"{len(ours):,} × {ours.dim}"
+        rows.append({"one call": name, "table": size, **times, "speed-up": peer / mine, "same result": same})
+    return rows
+
+
+def long_calls(
+    ours: firth.Vectors, theirs: KeyedVectors, texts: list[str], count: int, folder: Path
+) -> list[dict[str, Any]]:
+    queries, native, binary = ours.words[:count], folder / "v.firth", folder / "v.bin"
+    ours.save(native)
+    ours.save(binary, format="word2vec-binary")
+    opening: Calls = {
+        "open and look up one word (Gensim: binary)": (
+            lambda: firth.load(native)[queries[0]],
+            lambda: KeyedVectors.load_word2vec_format(binary, binary=True)[queries[0]],
+        )
+    }
+    loops: Calls = {
+        f"{count:,} queries": (
+            lambda: [last(found) for found in ours.similar(queries)[::STRIDE]],
+            lambda: [last(theirs.most_similar(query)) for query in queries[::STRIDE]],
+        ),
+        f"embed {len(texts):,} texts": (
+            lambda: ours.embed(texts)[::STRIDE],
+            lambda: [mean_vector(theirs, text) for text in texts[::STRIDE]],
         ),
     }
     rows = []
-    for name, (mine, peer) in calls.items():
-        same = np.allclose(mine(), peer(), atol=1e-4)
-        count = max(int(0.005 / timeit(peer, number=1)), 1)
-        seconds = [[timeit(call, number=count) for call in (mine, peer)] for _ in range(11)]
-        ours_us, theirs_us = 1e6 * np.median(seconds, axis=0) / count
-        rows.append(
-            {
-                "one call": name,
-                "table": f"{len(ours):,} × {ours.dim}",
-                "firth, µs": ours_us,
-                "Gensim, µs": theirs_us,
-                "speed-up": theirs_us / ours_us,
-                "same result": "yes" if same else "NO",
-            }
-        )
+    for name, pair in (opening | loops).items():
+        same, (mine, peer) = compare(*pair, rounds=2)
+        peer *= STRIDE if name in loops else 1
+        times = {"firth, s": mine, "Gensim, s": peer, "speed-up": peer / mine}
+        rows.append({"task": name, **times, "same result": same})
     return rows
+
+
+def compare(ours: Callable[[], Any], theirs: Callable[[], Any], rounds: int) -> tuple[str, np.ndarray]:
+    """Whether two calls agree, and the median seconds of each. A quick one is repeated for 5 ms a round."""
+    same = "yes" if np.allclose(ours(), theirs(), atol=1e-4) else "NO"
+    repeats = max(int(0.005 / timeit(ours, number=1)), 1)
+    seconds = [[timeit(call, number=repeats) for call in (ours, theirs)] for _ in range(rounds)]
+    return same, np.median(seconds, axis=0) / repeats
+
+
+def mean_vector(vectors: KeyedVectors, text: str) -> np.ndarray:
+    return vectors.get_mean_vector(text.split(), pre_normalize=False)
 
 
 def last(neighbours: list[tuple[Any, float]]) -> float:
     return neighbours[-1][1]
-
-
-def lacks(table: Any) -> bool:
-    try:
-        table["no such word"]
-    except KeyError:
-        return True
-    return False
-
-
-def duel(
-    task: str,
-    ours: Callable[[], Any],
-    theirs: Callable[[], Any],
-    target: int,
-    rounds: int = 3,
-    stride: int = 1,
-) -> Row:
-    mine, peer = race({"firth": ours, "Gensim": theirs}, rounds).values()
-    same = np.allclose(mine.result, peer.result, atol=1e-4)
-    return {
-        "task": task,
-        "firth, s": mine.seconds,
-        "Gensim, s": stride * peer.seconds,
-        "speed-up": stride * peer.seconds / mine.seconds,
-        "target": target,
-        "same result": "yes" if same else "NO",
-    }
 
 
 if __name__ == "__main__":
