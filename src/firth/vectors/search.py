@@ -35,7 +35,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     """Vectors scaled to length 1 along the last axis. Zeros stay zeros."""
     vectors = single(vectors)
     norms = np.sqrt(np.einsum("...i,...i", vectors, vectors, dtype=np.float64))
-    return vectors / _divisors(single(norms))[..., None]
+    return vectors / _divisors(norms)[..., None]
 
 
 def cosine(first: np.ndarray, second: np.ndarray) -> float:
@@ -159,7 +159,7 @@ def _widened(block: np.ndarray) -> np.ndarray:
 
 def _divisors(norms: np.ndarray) -> np.ndarray:
     """Lengths to divide by, such that a row of zeros stays zeros."""
-    return np.maximum(norms, _TINY)
+    return np.maximum(norms, _TINY, dtype=np.float32)
 
 
 def _cosines(directions: np.ndarray, block: np.ndarray, divisors: np.ndarray) -> np.ndarray:

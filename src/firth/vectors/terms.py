@@ -20,7 +20,9 @@ def is_many(query: Any) -> bool:
 
 def as_terms(query: Any) -> list[Any]:
     """A batch as a list of words and vectors, and a bare one as a list of one."""
-    return list(np.atleast_2d(query)) if is_vector(query) else as_list(query)
+    if is_vector(query):
+        return list(query) if query.ndim == 2 else [query]
+    return as_list(query)
 
 
 def vector_of(table: WordTable, term: Any) -> np.ndarray:
@@ -50,12 +52,15 @@ def resolve(table: WordTable, query: Any, missing: Missing = "error") -> Resolve
 
 def resolve_together(table: WordTable, *queries: Any) -> Resolved:
     """(Q, T, dim) vectors and (Q, T) rows for T batches of one length. A bare term joins every question."""
-    columns = [as_terms(query) for query in queries]
-    size, *others = sorted({len(terms) for terms, query in zip(columns, queries) if is_many(query)}) or [1]
-    if others:
-        raise ValueError(f"batches pair up in order, so they need one length, not {[size, *others]}")
-    vectors, rows = resolve(table, [terms[i % len(terms)] for i in range(size) for terms in columns])
-    return vectors.reshape(size, len(queries), table.dim), rows.reshape(size, len(queries))
+    if not any(map(is_many, queries)):
+        vectors, rows = resolve(table, [as_terms(query)[0] for query in queries])
+        return vectors[None], rows[None]
+    resolved = [resolve(table, query) for query in queries]
+    sizes = sorted({len(rows) for (_, rows), query in zip(resolved, queries) if is_many(query)})
+    if len(sizes) > 1:
+        raise ValueError(f"batches pair up in order, so they need one length, not {sizes}")
+    vectors, rows = (np.stack(np.broadcast_arrays(*parts), axis=1) for parts in zip(*resolved))
+    return vectors, rows
 
 
 def targets_of(
