@@ -226,6 +226,7 @@ def test_the_suffix_of_another_program_asks_for_the_format(suffix):
         (b"ARROW1\0\0", "an Arrow or Feather file"),
         (gzip.compress(tarfile.TarInfo("a.vec").tobuf()), "a tar archive"),
         (b"BMW makes cars\nand so do others\n", "this is text .* train on it"),
+        (b"1 2\n" + b"the cat sat on the mat\n" * 3, "this is text"),
         (b"0.5,1.5\n2.5,3.5\n", "no column of keys"),
         ("cat 0.5 1.5\n".encode("utf-16"), "UTF-16"),
         (np.arange(9.0).tobytes(), "binary data"),

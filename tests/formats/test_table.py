@@ -27,6 +27,8 @@ TABLES = {
     "further columns": NAMED.assign(count=9, tag="noun").to_csv(),
     "columns out of order": NAMED[["V2", "V0", "V1"]].to_csv(),
     "padded": NAMED.rename(index=" {} ".format).to_csv(),
+    "lists": pd.DataFrame({"word": KEYS, "embedding": ROWS.tolist()}).to_csv(),
+    "lists and no header": pd.Series(ROWS.tolist(), KEYS).to_csv(header=False, sep="\t"),
     "axes": NAMED.set_axis(list("xyz"), axis=1).to_csv(),
     "write.csv": FRAME.add_prefix("V").to_csv(quoting=csv.QUOTE_NONNUMERIC),
     "write.csv2": NAMED.to_csv(sep=";", decimal=","),
@@ -46,6 +48,11 @@ def test_tables_as_programs_write_them(load, name):
 def test_a_further_column_of_decimals_is_left_out_with_a_note(load):
     with pytest.warns(UserWarning, match=r"\['share'\] are left out"):
         assert np.array_equal(load(NAMED.assign(share=0.5).to_csv().encode()).matrix, ROWS)
+
+
+def test_a_list_of_another_length_is_placed(load):
+    with pytest.raises(FormatError, match="line 3: the row has 1 values, where 2"):
+        load(b"word,vector\ncat,[0.5 1.5]\ndog,[ 2.5]\n")
 
 
 def test_spaces_that_tell_keys_apart_stay(load):

@@ -4,6 +4,7 @@ import io
 import itertools
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -27,7 +28,7 @@ SAMPLE = 9  # lines that decide what a file is
 
 
 def first_lines(source: Source, skip: int) -> list[bytes]:
-    return list(itertools.islice(filter(bytes.strip, source.head[skip:].split(_newline(source))), SAMPLE))
+    return list(itertools.islice(filter(bytes.strip, source.head[skip:].split(line_end(source))), SAMPLE))
 
 
 def look_like_rows(lines: list[bytes]) -> bool:
@@ -42,13 +43,13 @@ def look_like_rows(lines: list[bytes]) -> bool:
     return 2 * rows > len(lines) or (rows > 0 and sample.isascii() and not _CONTROL.search(sample))
 
 
-def _newline(source: Source) -> bytes:
+def line_end(source: Source) -> bytes:
     return b"\r" if b"\r" in source.head[:-1] and b"\n" not in source.head else b"\n"
 
 
 def batched(source: Source, skip: int, most: float) -> Iterator[Batch]:
     """Up to `most` lines, after the first `skip` bytes."""
-    newline = _newline(source)
+    newline = line_end(source)
     number = source.head.count(newline, 0, skip) + 1
     rest = b""
     for chunk in itertools.chain(source.chunks(skip), [b"\n"]):
@@ -82,14 +83,19 @@ def _parse(batch: Batch, dim: int, source: Source) -> tuple[list[bytes], np.ndar
         for row in unusual:
             keys[row], texts[row] = _split_from_end(*batch[row], dim, source)
         fields, _ = decimals.split(texts)
+    return keys, parse_fields(fields, dim, keys, batch, source)
+
+
+def parse_fields(fields: Any, dim: int, keys: list[bytes], batch: Batch, source: Source) -> np.ndarray:
+    """An Arrow array of `dim` fields for each line of `batch`, as finite float32 rows."""
     if (values := decimals.parse(fields)) is None:
-        row, column = divmod(decimals.first_unreadable(fields), dim)
-        field = [*texts[row].split(), b""][column][:40].decode(errors="replace")
+        row, column = divmod(index := decimals.first_unreadable(fields), dim)
+        field = fields.view("binary")[index].as_py()[:40].decode(errors="replace")
         raise source.error(f"value {column + 1:,} is {field!r}, not a number", f"line {batch[row][0]:,}")
     block = values.reshape(-1, dim)
     if (bad := first_not_finite(block)) is not None:
         raise source.not_finite(keys[bad], f"line {batch[bad][0]:,}")
-    return keys, block
+    return block
 
 
 def _split_from_end(number: int, line: bytes, dim: int, source: Source) -> tuple[bytes, bytes]:

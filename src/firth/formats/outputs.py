@@ -124,9 +124,7 @@ def _holds_vectors(path: Path, format: str, head: bytes) -> bool:
             dim = read(path, limit=_TRIAL_ROWS).matrix.shape[1]
     except ValueError:
         return False
-    if format == "glove":
-        return dim > 1
-    return format != "word2vec-binary" or filetypes.is_binary(head) or not head.isascii()
+    return dim > 1 or format != "glove"
 
 
 def _are_ids(fields: list[bytes]) -> bool:

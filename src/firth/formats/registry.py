@@ -101,7 +101,6 @@ def read(
 @contextmanager
 def _unpacked(path: StrPath, format: str | None, *wanted: Any) -> Iterator[Source]:
     """The file itself, or the one that is meant in a zip archive."""
-
     file, name = containers.split_archive_path(Path(path))
     with opened(file, *wanted) as source:
         if name and not containers.is_archive(source):

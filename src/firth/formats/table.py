@@ -1,4 +1,4 @@
-"""Tables as spreadsheets, R and pandas write them: a column of keys, and one for each dimension."""
+"""Tables as spreadsheets, R and pandas write them: a column of keys, and columns of values."""
 
 import codecs
 import csv
@@ -16,7 +16,7 @@ from firth.formats import decimals, lines
 from firth.formats.keys import decode_keys, without_duplicates
 from firth.formats.records import Embeddings
 from firth.formats.rows import Rows
-from firth.formats.streams import HEAD, Source, first_not_finite
+from firth.formats.streams import HEAD, Source
 from firth.settings import MAX_DIM
 
 _SEPARATORS = (";", "\t", "|", ",", " ")  # the comma can also be a decimal one, so it comes late
@@ -24,6 +24,8 @@ _KEY_NAMES = re.compile(r"(key|word|token|term|item|node|name|label|id|index)s?"
 _NUMBERED = re.compile(r"\D*(\d{1,9})")  # a column's name, such as `V1`, `dim_0` or `7`
 _SPACED_NUMBER = re.compile(r"[^,;|\s]\s+[-+.\d][-+.\deE]*\s*$")  # then other marks are parts of keys
 _DECIMAL = re.compile(r"[^a-zA-Z\d]*\d+[.,]\d+[^a-zA-Z\d]*")  # with any sign, even one that is no minus
+_LIST = re.compile(r"\[[-+.,\deE\s]+\]")  # a whole vector in one cell
+_UNLIST = bytes.maketrans(b"[],", b"   ")
 _SAMPLE = 20  # lines that decide the layout
 
 
@@ -33,20 +35,22 @@ class _Layout:
     skip: int  # lines above the first row, not counting blank ones
     width: int
     key: int
-    values: list[int]
+    values: list[int]  # a column for each dimension, or a single one of lists
+    dim: int
     left_out: list[str]  # the names of other columns of decimals
 
 
 def recognise(source: Source) -> bool:
-    """Rows parted by white space are GloVe's, unless they have a header or quoted keys."""
-    layout = _find_layout(source)
-    return layout is not None and (not layout.separator.isspace() or layout.skip > 0 or _all_quoted(source))
+    """Rows parted by white space are GloVe's, unless they have a header, lists or quoted keys."""
+    if (layout := _find_layout(source)) is None:
+        return False
+    return not layout.separator.isspace() or layout.skip > 0 or len(layout.values) == 1 or _all_quoted(source)
 
 
 def read(source: Source) -> Embeddings:
     from firth.text.parallel import ordered_map
 
-    if (layout := _find_layout(source)) is None or len(layout.values) > MAX_DIM:
+    if (layout := _find_layout(source)) is None or not 1 < layout.dim <= MAX_DIM:
         raise source.error(f"a table needs one column of keys, and 2 to {MAX_DIM:,} columns of numbers")
     if layout.left_out:
         warnings.warn(f"{source.path}: the columns {layout.left_out[:9]} are left out", stacklevel=2)
@@ -56,7 +60,7 @@ def read(source: Source) -> Embeddings:
         first += next(batches)
     batches = itertools.chain([first[layout.skip :]], batches)
     keys: list[bytes] = []
-    rows = Rows(len(layout.values), 0, math.inf)
+    rows = Rows(layout.dim, 0, math.inf)
     for names, block in ordered_map(lambda batch: _parse(batch, layout, source), batches, machine.cpus()):
         keys += names
         rows.append(block)
@@ -70,7 +74,8 @@ def read(source: Source) -> Embeddings:
 
 
 def _sample(source: Source) -> list[str]:
-    whole = source.head.removeprefix(codecs.BOM_UTF8).splitlines()[: -1 if len(source.head) == HEAD else None]
+    whole = source.head.removeprefix(codecs.BOM_UTF8).split(lines.line_end(source))
+    whole = whole[:-1] if len(source.head) == HEAD else whole
     return [line.decode("latin-1") for line in itertools.islice(filter(bytes.strip, whole), _SAMPLE)]
 
 
@@ -114,17 +119,22 @@ def _layout(rows: list[list[str]], separator: str) -> _Layout | None:
             return None
         body, names = [*body, *[header] * (len(header) == width)], [""] * width
     columns = list(zip(*body))
-    if (key := _key_column(names, columns)) is None or len(values := _value_columns(names, columns, key)) < 2:
+    if (key := _key_column(names, columns)) is None:
+        return None
+    lists = [index for index, column in enumerate(columns) if _LIST.fullmatch(column[0])]
+    values = lists if len(lists) == 1 else _value_columns(names, columns, key)
+    dim = len(columns[lists[0]][0][1:-1].replace(",", " ").split()) if len(lists) == 1 else len(values)
+    if dim < 2:
         return None
     others = sorted(set(range(width)) - {key, *values})
     left_out = [names[index] for index in others if any(map(_DECIMAL.fullmatch, columns[index]))]
-    return _Layout(separator, start + has_header, width, key, values, left_out)
+    return _Layout(separator, start + has_header, width, key, values, dim, left_out)
 
 
 def _is_header(names: list[str], body: list[list[str]]) -> bool:
     """Whether a first row names the columns of numbers, or numbers them as pandas does."""
     above = [name for name, column in zip(names, zip(*body)) if name and _is_numeric(column)]
-    if above and not any(map(_is_number, above)):
+    if above and not any(_is_numeric((name,)) for name in above):
         return True
     numbers = [_number_in(name) or 0 for name in names if _is_number(name)]
     counting = sorted(numbers) in (list(range(len(numbers))), list(range(1, len(numbers) + 1)))
@@ -172,7 +182,9 @@ def _is_number(cell: str) -> bool:
 
 def _is_numeric(column: tuple[str, ...]) -> bool:
     """Whether half of its cells are numbers. The others are then errors, each with its place."""
-    return 2 * sum(_is_number(cell) or bool(_DECIMAL.fullmatch(cell)) for cell in column) >= len(column)
+    return 2 * sum(
+        bool(_is_number(cell) or _DECIMAL.fullmatch(cell) or _LIST.fullmatch(cell)) for cell in column
+    ) >= len(column)
 
 
 def _parse(batch: lines.Batch, layout: _Layout, source: Source) -> tuple[list[bytes], np.ndarray]:
@@ -182,21 +194,21 @@ def _parse(batch: lines.Batch, layout: _Layout, source: Source) -> tuple[list[by
     blank = f'{layout.separator}" \r\n'.encode()
     batch = [(number, line) for number, line in batch if line.strip(blank)]
     if not batch:
-        return [], np.empty((0, len(layout.values)), np.float32)
+        return [], np.empty((0, layout.dim), np.float32)
     columns = _columns(batch, layout, source)
     keys = columns[layout.key].to_pylist()
-    fields = pa.concat_arrays([columns[index] for index in layout.values]).view(pa.string())
-    fields = pc.ascii_trim_whitespace(fields)
-    if layout.separator != ",":
-        fields = pc.replace_substring(fields, ",", ".")
-    if (values := decimals.parse(fields)) is None:
-        column, row = divmod(decimals.first_unreadable(fields), len(batch))
-        field = columns[layout.values[column]][row].as_py()[:40].decode(errors="replace")
-        raise source.error(f"value {column + 1:,} is {field!r}, not a number", f"line {batch[row][0]:,}")
-    block = values.reshape(-1, len(batch)).T
-    if (bad := first_not_finite(block)) is not None:
-        raise source.not_finite(keys[bad], f"line {batch[bad][0]:,}")
-    return keys, block
+    cells = pa.concat_arrays([columns[index] for index in layout.values])
+    order = np.arange(len(cells)).reshape(-1, len(batch)).T.ravel()  # from column by column to row by row
+    cells = cells.take(pa.Array.from_buffers(pa.int64(), len(order), [None, pa.py_buffer(order)]))
+    if len(layout.values) == 1:
+        fields, counts = decimals.split([cell.translate(_UNLIST) for cell in cells.to_pylist()])
+        if (wrong := np.flatnonzero(counts != layout.dim)).size:
+            problem = f"the row has {counts[wrong[0]]:,} values, where {layout.dim:,} are expected"
+            raise source.error(problem, f"line {batch[wrong[0]][0]:,}")
+    else:
+        fields = pc.ascii_trim_whitespace(cells.view(pa.string()))
+        fields = fields if layout.separator == "," else pc.replace_substring(fields, ",", ".")
+    return keys, lines.parse_fields(fields, layout.dim, keys, batch, source)
 
 
 def _columns(batch: lines.Batch, layout: _Layout, source: Source) -> list[Any]:

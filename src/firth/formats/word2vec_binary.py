@@ -14,12 +14,14 @@ from firth.formats.streams import Source, Target, first_not_finite
 
 # A float32 that is 0, or between 2⁻⁴¹ and 2³¹ in size. Its last byte holds its sign and most of its exponent.
 _ORDINARY = rb"(?:...[\x2b-\x4e\xab-\xce]|\0\0\0[\0\x80])"
+_PROSE = re.compile(rb"[ -~\s]{64,}")  # text that happens to start with two numbers
 _AFTER_SPACE = 256  # bytes of a key that may follow its first space
 _TELLING, _ENOUGH = 8, 32  # so many values seldom look ordinary by chance; no more need be seen
 
 
 def recognise(source: Source) -> bool:
-    return Header.of(source) is not None
+    header = Header.of(source)
+    return header is not None and not _PROSE.fullmatch(source.head, header.length)
 
 
 def read(source: Source) -> Embeddings:
