@@ -154,3 +154,7 @@ def test_foreign_keys_decide_whether_a_code_stays_whole():
 def test_commas_part_integer_ids(tokenizer):
     items = Vectors([1001, 1002], np.eye(2), tokenizer=tokenizer)
     assert tokens_of(items, "1001, 1002,1001;7") == [1001, 1002, 1001, "7"]
+
+
+def test_commas_part_foreign_ids_that_are_strings():
+    assert tokens_of(Vectors(["1001", "1002"], np.eye(2)), "1001,9999,1002") == ["1001", "9999", "1002"]

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from firth.text.batches import text_batches as text_batches
     from firth.text.collocations import PhraseCounts as PhraseCounts
     from firth.text.corpus import Corpus as Corpus
+    from firth.text.folders import source_files as source_files
     from firth.text.ngrams import ngram_buckets as ngram_buckets
     from firth.text.numbering import END as END
     from firth.text.phrasebook import Key as Key
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from firth.text.reading import read_corpus as read_corpus
     from firth.text.reading import scan as scan
     from firth.text.sources import Source as Source
-    from firth.text.sources import source_files as source_files
     from firth.text.tokenizer import Tokenizer as Tokenizer
     from firth.text.vocabulary import choose_words as choose_words
     from firth.text.vocabulary import keep_probability as keep_probability
@@ -45,7 +45,7 @@ _HOMES = {
     "read_corpus": "reading",
     "scan": "reading",
     "skipgram_pairs": "windows",
-    "source_files": "sources",
+    "source_files": "folders",
     "text_batches": "batches",
 }
 __all__ = [*_HOMES]

@@ -170,9 +170,10 @@ def _keys_in(piece: Key, vectors: Table, foreign: bool) -> Sequence[Key]:
         return ids
     if not foreign:
         return [piece]
-    # Nothing tells how the other tool split its text, so take `COVID-19` whole only if it did.
-    tokens = _WORDS.split(piece)
-    return tokens if all(token in vectors for token in tokens) else _WORD_BOUNDARIES.split(piece) or tokens
+    # Nothing tells whether the other tool kept `B-52` whole or parted `7,8`, so its keys decide.
+    whole, plain = _WORDS.split(piece), _WORD_BOUNDARIES.split(piece)
+    known_whole, known_plain = (np.count_nonzero(vectors.lexicon.rows(keys) >= 0) for keys in (whole, plain))
+    return whole if known_whole == len(whole) or known_whole > known_plain or not plain else plain
 
 
 def _match_keys(encoded: Encoded, vectors: Table, foreign: bool) -> Encoded:
