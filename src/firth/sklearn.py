@@ -45,6 +45,7 @@ class TextVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self.settings = settings
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Load the vectors, or train them on the texts `X`. `y` is ignored."""
         texts = _column(X)
         if self.vectors is None:
             from firth.training import train
@@ -65,12 +66,14 @@ class TextVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         return self
 
     def transform(self, X: Any) -> np.ndarray:
+        """One row for each of the texts `X`."""
         check_is_fitted(self)
         return self.vectors_.embed(
             _column(X), self.weights, empty=self.empty, tokenizer=self.tokenizer, lowercase=self.lowercase
         )
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """`fit` and then `transform`, reading the texts `X` once. `y` is ignored."""
         texts = list(_column(X))  # a generator would be spent by `fit`
         return self.fit(texts).transform(texts)
 

@@ -130,7 +130,13 @@ def _join(encoded: Encoded, book: Phrasebook) -> Encoded:
 
 
 def text_batches(source: Source, settings: TextSettings, *, report: Report = silent) -> Iterator[list[Any]]:
-    """A source's lines, rows or items in batches of bounded size. Empty ones keep their place."""
+    """A source's lines, rows or items in batches of bounded size. Empty ones keep their place.
+
+    Args:
+        source: Anything that `read_corpus` takes.
+        settings: How to read files.
+        report: Is told the progress.
+    """
     reader = Reader(source, settings, report)
     batch, size, rows = [], 0, 0
     for row in reader.rows():

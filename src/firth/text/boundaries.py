@@ -122,7 +122,7 @@ def _pattern(version: int) -> regex.Pattern[str]:
 
 
 def keep_words(text: str, version: int) -> str:
-    """The tokens and line feeds of `text`, with spaces between them."""
+    """The tokens of `text` by that `version` of the rules, with its line feeds and spaces between them."""
     # Blanking these first changes no token, and makes the runs of plain words far longer.
     for mark in SEPARATORS:
         text = text.replace(mark, " ")

@@ -38,6 +38,7 @@ class PhraseCounts:
 
     @property
     def tokens(self) -> int:
+        """How many tokens were counted."""
         return int(self.counts.sum())
 
     def __len__(self) -> int:
@@ -45,7 +46,7 @@ class PhraseCounts:
         return len(self.keys) + len(self.words) - len(self.connectors.intersection(self.words))
 
     def items(self, delimiter: str = "_") -> Iterator[tuple[Key, int]]:
-        """Each of those words and pairs, as one token, with its count."""
+        """Each of those words and pairs with its count. `delimiter` joins a pair into one token."""
         yield from (item for item in zip(self.words, self.counts.tolist()) if item[0] not in self.connectors)
         yield from zip(
             map(Phrasebook({}, delimiter).token_for, self._phrases(self.keys)), self.pair_counts.tolist()
@@ -54,7 +55,14 @@ class PhraseCounts:
     def add(
         self, corpus: Corpus, *, most_pairs: int = _MOST_PAIRS, threads: int = 1, report: Report = silent
     ) -> "PhraseCounts":
-        """These counts plus those of `corpus`. Beyond `most_pairs`, the rarest pairs are forgotten."""
+        """These counts plus those of another corpus.
+
+        Args:
+            corpus: What to count.
+            most_pairs: Beyond so many distinct pairs, the rarest are forgotten.
+            threads: How many threads to work on.
+            report: Is told the progress.
+        """
         if self.words:
             corpus = corpus.select(list(dict.fromkeys([*self.words, *corpus.words])), threads)
         words = corpus.words
@@ -78,7 +86,14 @@ class PhraseCounts:
         min_count: float = 5,
         delimiter: str = "_",
     ) -> Phrasebook:
-        """The pairs that reach `min_count` and score above `threshold`, best first."""
+        """The pairs that score as phrases, best first.
+
+        Args:
+            scoring: word2phrase's score (Mikolov et al. 2013), NPMI (Bouma 2009), or a function of counts.
+            threshold: A phrase scores above this.
+            min_count: A phrase is seen at least this often.
+            delimiter: What joins the words of a phrase.
+        """
         frequent = np.flatnonzero(self.pair_counts >= min_count)
         keys, together = self.keys[frequent], self.pair_counts[frequent]
         _, firsts, lasts = self._codec().unpack(keys)
@@ -109,7 +124,10 @@ class PhraseCounts:
 
 
 def npmi(first: np.ndarray, last: np.ndarray, together: np.ndarray) -> np.ndarray:
-    """Normalised pointwise mutual information, from probabilities. Only rounding could leave [−1, 1]."""
+    """Normalised pointwise mutual information, from the chances of `first`, `last` and both `together`.
+
+    Only rounding could leave [−1, 1].
+    """
     return np.clip(np.log(together / (first * last)) / -np.log(together), -1, 1)
 
 

@@ -38,7 +38,7 @@ class Corpus:
         return f"Corpus({len(self.words):,} words, {self.tokens:,} tokens, {self.sentences:,} sentences)"
 
     def read(self, start: int, stop: int) -> np.ndarray:
-        """A fresh int32 array of that part of the stream. Safe to call from any thread."""
+        """A fresh int32 array of the ids from `start` up to `stop`. Safe to call from any thread."""
         return self.ids.read(start, stop)
 
     def blocks(self, overlap: int = 0) -> Iterator[np.ndarray]:
@@ -46,7 +46,12 @@ class Corpus:
         return (self.read(start, start + BLOCK + overlap) for start in range(0, len(self), BLOCK))
 
     def select(self, words: Sequence[Key], threads: int = 1) -> "Corpus":
-        """The corpus renumbered onto `words`. Other words drop out, and their neighbours close up."""
+        """The corpus with another vocabulary.
+
+        Args:
+            words: The new vocabulary, in order. Other words drop out, and their neighbours close up.
+            threads: How many threads to work on.
+        """
         index = dict(zip(words, itertools.count()))
         if len(index) != len(words):
             twice = next(word for place, word in enumerate(words) if index[word] != place)

@@ -34,7 +34,7 @@ class Interner:
         self.count = self.size = 0  # of the distinct pieces, and of their bytes
 
     def pieces(self, start: int = 0) -> bytes:
-        """The distinct pieces in order from an earlier `size` on, each followed by a line feed or a NUL."""
+        """The distinct pieces from `start`, an earlier `size`, on. A line feed or a NUL follows each."""
         return self._store[start : self.size].tobytes()
 
     def intern(self, data: bytes) -> np.ndarray:

@@ -13,7 +13,10 @@ _WORDS_AT_A_TIME = 4096
 
 
 def ngrams(word: Key, shortest: int, longest: int) -> list[str]:
-    """The n-grams of `<word>`, by start and then by length. A bracket alone is not one."""
+    """The n-grams of `<word>`, from `shortest` to `longest` characters, by start and then by length.
+
+    A bracket alone is not one.
+    """
     text = _bracketed(word)
     return [
         text[start : start + length]

@@ -15,7 +15,7 @@ END = -1  # follows each sentence in a stream of ids
 
 
 class Numbering:
-    """Gives each distinct token the next id."""
+    """Gives each distinct token the next id, after those of any first `words`."""
 
     def __init__(self, words: Sequence[Key] = ()) -> None:
         self._ids = defaultdict(itertools.count(len(words)).__next__, zip(words, itertools.count()))
@@ -27,6 +27,7 @@ class Numbering:
         return iter(self._ids)
 
     def number(self, tokens: Sequence[Any]) -> np.ndarray:
+        """The int32 id of each of `tokens`."""
         try:
             return np.fromiter(map(self._ids.__getitem__, tokens), np.int32, len(tokens))
         except TypeError:
@@ -39,7 +40,7 @@ class Numbering:
 
 
 def sentences_of(ids: np.ndarray) -> Ragged:
-    """A stream as rows: one for each END."""
+    """A stream of `ids` as rows: one for each END."""
     ends = ids == END
     return Ragged(ids[~ends], (np.diff(np.flatnonzero(ends), prepend=-1) - 1).astype(np.int32))
 

@@ -23,6 +23,7 @@ class PairCodec:
         self._has_connectors = len(connectors) > 0
 
     def number(self, gaps: Iterable[Gap]) -> np.ndarray:
+        """The number of each of `gaps`. A new one gets the next."""
         return np.array([self._numbers[np.array(gap, np.int32).tobytes()] for gap in gaps], np.int64)
 
     def gaps(self) -> list[Gap]:
@@ -31,7 +32,7 @@ class PairCodec:
         return [tuple(np.frombuffer(gap, np.int32).tolist()) for gap in in_order]
 
     def pack(self, gaps: np.ndarray | None, firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:
-        """The keys. One is negative if either of its words is END."""
+        """The keys of `firsts` and `lasts` with their `gaps`. A pair with END gets a negative one."""
         if (len(self._numbers) - 1) >> (63 - 2 * self._bits):
             raise ValueError(
                 "the corpus has too many different runs of connector words; name fewer connectors"
@@ -43,12 +44,16 @@ class PairCodec:
         return keys
 
     def unpack(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The gaps, first words and last words of `keys`."""
         mask = (1 << self._bits) - 1
         firsts, lasts = keys >> self._bits & mask, keys & mask
         return (keys >> 2 * self._bits).astype(np.int32), firsts.astype(np.int32), lasts.astype(np.int32)
 
     def candidates(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-        """A key for each two words with only connectors between them, and those words' places if not all."""
+        """A key for each two words of `ids` with only connectors between them.
+
+        If there are connectors, the places of all other words come with the keys.
+        """
         if not self._has_connectors:
             return self.pack(None, ids[:-1], ids[1:]), None
         places = np.flatnonzero(~self.is_connector.take(ids))

@@ -12,7 +12,7 @@ _MOST_THREADS = 8  # one thread feeds and drains the rest; more would only hold 
 
 
 def ordered_map(work: Callable[[Chunk], Result], chunks: Iterable[Chunk], threads: int) -> Iterator[Result]:
-    """Like `map`. Only a few chunks are in flight, so memory stays flat and an interrupt is prompt."""
+    """`map(work, chunks)` on `threads`. Few are in flight, so memory stays flat and Ctrl-C is prompt."""
     threads = min(threads, _MOST_THREADS)
     if threads == 1:
         yield from map(work, chunks)

@@ -11,6 +11,8 @@ Phrase = tuple[Key, ...]  # a first word, any connectors, a last word
 
 @dataclass(frozen=True)
 class Phrasebook:
+    """Phrases with their `scores`, and the `delimiter` that joins the words of each into one token."""
+
     scores: Mapping[Phrase, float] = field(hash=False)
     delimiter: str = "_"
 
@@ -19,6 +21,7 @@ class Phrasebook:
 
     @cached_property
     def connectors(self) -> frozenset[Key]:
+        """The words that stand inside some phrase."""
         return frozenset(word for phrase in self.scores for word in phrase[1:-1])
 
     @cached_property
@@ -35,7 +38,7 @@ class Phrasebook:
     spell = token_for
 
     def find(self, tokens: Sequence[Key]) -> Iterator[tuple[int, Phrase]]:
-        """The phrases in a sentence, each with its position. Of two that overlap, the left one wins."""
+        """The phrases among `tokens`, each with its position. Of two that overlap, the left one wins."""
         first_words, connectors, free = self._first_words, self.connectors, 0
         for start, token in enumerate(tokens):
             if token in first_words and start >= free:
@@ -48,7 +51,7 @@ class Phrasebook:
                     free = last + 1
 
     def join(self, tokens: Sequence[Any]) -> list[Any]:
-        """A sentence with each phrase as one token."""
+        """A sentence's `tokens`, with each phrase as one token."""
         joined: list[Any] = []
         done = 0
         for start, phrase in self.find(tokens):
@@ -59,6 +62,7 @@ class Phrasebook:
         return joined
 
     def to_json(self) -> dict[str, Any]:
+        """The record that a model's file keeps."""
         return {
             "delimiter": self.delimiter,
             "phrases": [list(phrase) for phrase in self.scores],
@@ -67,6 +71,7 @@ class Phrasebook:
 
     @classmethod
     def from_json(cls, record: Any) -> Self:
+        """The phrases of a `record` from `to_json`."""
         match record:
             case {"delimiter": str(delimiter), "phrases": list(phrases), "scores": list(scores)} if (
                 len(phrases) == len(scores)

@@ -23,7 +23,13 @@ _UNSEEN = -2
 
 
 def learn_phrases(corpus: Corpus, settings: TextSettings, report: Report = silent) -> Corpus:
-    """A scanned corpus with its phrases joined, and with those phrases in its tokeniser."""
+    """A scanned corpus with its phrases joined, and with those phrases in its tokeniser.
+
+    Args:
+        corpus: From `scan`, with every token.
+        settings: Those that start with `phrase` apply.
+        report: Is told the progress.
+    """
     scoring, threshold, threads = settings.phrase_scoring, settings.phrase_threshold, settings.thread_count
     connectors = frozenset(map(corpus.tokenizer.normalize, settings.phrase_connectors))
     for _ in range(settings.phrase_passes):
@@ -45,7 +51,14 @@ def learn_phrases(corpus: Corpus, settings: TextSettings, report: Report = silen
 
 
 def join_phrases(corpus: Corpus, book: Phrasebook, threads: int = 1, report: Report = silent) -> Corpus:
-    """The corpus with each phrase as one token, numbered as a scan of that text would number it."""
+    """The corpus with each phrase as one token, numbered as a scan of that text would number it.
+
+    Args:
+        corpus: From `scan`, with every token.
+        book: The phrases.
+        threads: How many threads to work on.
+        report: Is told the progress.
+    """
     joiner = Joiner(corpus.words, book)
     counts = np.pad(corpus.counts, (0, len(joiner.words) - len(corpus.words)))
     new_ids = np.append(np.full(len(joiner.words), _UNSEEN, np.int32), np.int32(END))

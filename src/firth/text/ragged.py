@@ -7,14 +7,14 @@ import numpy as np
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
-    """Where each row starts, and then where the last one stops."""
+    """Where rows of these `lengths` start, and then where the last one stops."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
     lengths.cumsum(out=offsets[1:])
     return offsets
 
 
 def lengths_of(offsets: np.ndarray) -> np.ndarray:
-    """The inverse of `offsets_of`. For a few rows it takes a fifth of the time of `np.diff`."""
+    """The lengths of the rows at these `offsets`. For a few rows it is far quicker than `np.diff`."""
     return offsets[1:] - offsets[:-1]
 
 
@@ -26,7 +26,7 @@ def run_bounds(keys: np.ndarray) -> np.ndarray:
 
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """`arange(start, start + length)` for each pair, end to end."""
+    """`arange(start, start + length)` for each of `starts` and `lengths`, end to end."""
     offsets = offsets_of(lengths)
     positions = np.repeat(starts - offsets[:-1], lengths)
     positions += np.arange(offsets[-1])
@@ -35,6 +35,8 @@ def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Ragged:
+    """The `values` of all rows end to end, and the rows' `lengths`."""
+
     values: np.ndarray
     lengths: np.ndarray  # (rows,) int32
 
@@ -43,6 +45,7 @@ class Ragged:
         return type(self)(values, np.concatenate([self.lengths, other.lengths]))
 
     def take(self, rows: np.ndarray) -> Self:
+        """Those `rows`, in that order."""
         if (self.lengths == 1).all():
             return type(self)(self.values.take(rows), np.broadcast_to(np.int32(1), len(rows)))
         lengths = self.lengths.take(rows)

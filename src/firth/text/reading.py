@@ -27,10 +27,15 @@ def read_corpus(
     report: Report = silent,
     **changes: Any,
 ) -> Corpus:
-    """Read `source` once, into ids of the words that reach `min_count`, most frequent first.
+    """Read a source once, into ids of the words that reach `min_count`, most frequent first.
 
-    Settings may also be given by name. For further training, `tokenizer` is the model's own, and the
-    `known` words keep their ids whatever their count.
+    Args:
+        source: A path, a list of `Path`s, or an iterable of texts or of token lists.
+        settings: How to read it.
+        tokenizer: The setting of that name or, for further training, the model's own `Tokenizer`.
+        known: Words that come first, and keep their ids whatever their count.
+        report: Is told the progress.
+        changes: Any of `TextSettings` by name, such as `min_count=1`.
     """
     if isinstance(source, Corpus) and source.words[: len(known)] == list(known):
         return source
@@ -44,7 +49,7 @@ def read_corpus(
 
 
 def with_integers(corpus: Corpus) -> Corpus:
-    """A file can only spell `7`, but to a model whose keys are integers it means the number."""
+    """The `corpus` with integers for keys, if every word is one. A file can hold `7` only as text."""
     if all(isinstance(word, str) and _INTEGER.fullmatch(word) for word in corpus.words):
         return dataclasses.replace(corpus, words=list(map(int, corpus.words)))
     return corpus
@@ -57,9 +62,14 @@ def scan(
     tokenizer: Tokenizer | None = None,
     report: Report = silent,
 ) -> Corpus:
-    """Read `source` into ids of every distinct token, in order of first appearance.
+    """Read a source into ids of every distinct token, in order of first appearance.
 
-    A given `tokenizer` brings its own phrases. Without one, those that `settings` ask for are learnt.
+    Args:
+        source: A path, a list of `Path`s, or an iterable of texts or of token lists.
+        settings: How to read it.
+        tokenizer: A model's own, which brings its phrases. Without one, those that `settings` ask for are
+            learnt.
+        report: Is told the progress.
     """
     if isinstance(source, Corpus):
         return source

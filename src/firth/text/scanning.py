@@ -57,7 +57,13 @@ class _Coded:
 
 
 def scan_tokens(reader: Reader, tokenizer: Tokenizer, threads: int) -> Corpus:
-    """Every distinct token in order of first appearance, before phrases are joined."""
+    """Every distinct token in order of first appearance, before phrases are joined.
+
+    Args:
+        reader: The texts or token lists.
+        tokenizer: Splits the texts.
+        threads: How many threads to work on.
+    """
     decoder = _PieceDecoder(tokenizer)
     decoded = map(decoder.decode, ordered_map(partial(_code, tokenizer), _chunks(reader, tokenizer), threads))
 

@@ -14,7 +14,14 @@ _LEAST_THRESHOLD = 5  # in a tiny corpus every word has a large share, and thinn
 def choose_words(
     words: Sequence[Key], counts: np.ndarray, settings: TextSettings, known: Sequence[Key] = ()
 ) -> list[Key]:
-    """The `known` words, then the others that reach `min_count`, by falling count and then as given."""
+    """The known words, then the others that reach `min_count`, by falling count and then as given.
+
+    Args:
+        words: A corpus's distinct tokens.
+        counts: How often each occurs.
+        settings: `min_count` and `max_vocabulary` apply.
+        known: The words of the model that training starts from.
+    """
     frequent = np.flatnonzero(counts >= settings.min_count)
     if not len(frequent) and not len(known):
         if not counts.any():
@@ -41,7 +48,9 @@ def choose_words(
 def keep_probability(counts: np.ndarray, sample: float) -> np.ndarray:
     """The chance that subsampling keeps a token of each word, as word2vec.c computes it.
 
-    `sample` is a share of the corpus or, from 1 up, a count. 0 keeps every token.
+    Args:
+        counts: How often each word occurs.
+        sample: The threshold: a share of the corpus or, from 1 up, a count. 0 keeps every token.
     """
     counts = np.asarray(counts, np.float64)
     if sample == 0:

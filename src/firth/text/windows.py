@@ -17,7 +17,15 @@ _WIDEST = 100_000  # a bag has a place for every distance
 def skipgram_pairs(
     corpus: Corpus, window: int = 5, *, dynamic_window: bool = False, sample: float = 0, seed: int = 1
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Batches of `centres` (N,) and `contexts` (N,): ids into `corpus.words`, in the corpus's order."""
+    """Batches of `centres` (N,) and `contexts` (N,): ids into `corpus.words`, in the corpus's order.
+
+    Args:
+        corpus: From `read_corpus`.
+        window: How many words on each side count as context.
+        dynamic_window: Draw each window's size from 1 to `window`.
+        sample: Thin out words whose share of the corpus is above about this. 0 keeps every token.
+        seed: The seed of those draws.
+    """
     batches = cbow_bags(corpus, window, dynamic_window=dynamic_window, sample=sample, seed=seed)
     return ((np.repeat(centres, (bags != END).sum(axis=1)), bags[bags != END]) for centres, bags in batches)
 
@@ -27,7 +35,14 @@ def cbow_bags(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Batches of `centres` (N,) and `bags` (N, 2 × window), with −1 in the places that hold no word.
 
-    Subsampling and dynamic windows are off unless asked for. A word with no neighbour gives no example.
+    A word with no neighbour gives no example.
+
+    Args:
+        corpus: From `read_corpus`.
+        window: How many words on each side count as context.
+        dynamic_window: Draw each window's size from 1 to `window`.
+        sample: Thin out words whose share of the corpus is above about this. 0 keeps every token.
+        seed: The seed of those draws.
     """
     if not isinstance(corpus, Corpus):
         raise ValueError(f"this takes a Corpus, not {type(corpus).__name__}; get one from firth.read_corpus")
@@ -52,7 +67,7 @@ def _bags(corpus: Corpus, settings: Settings) -> Iterator[tuple[np.ndarray, np.n
 
 
 def subsampled(corpus: Corpus, sample: float, random: np.random.Generator) -> Iterator[np.ndarray]:
-    """The stream in blocks, with frequent words thinned out."""
+    """The ids of `corpus` in blocks, thinned out by the threshold `sample` with draws from `random`."""
     keep = np.append(keep_probability(corpus.counts, sample), 1)  # END, as an index, finds the last entry
     for block in corpus.blocks():
         yield block[random.random(len(block)) < keep[block]] if sample else block

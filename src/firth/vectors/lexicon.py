@@ -35,6 +35,7 @@ class UnknownWordError(KeyError):
 
     @cached_property
     def args(self) -> tuple[str]:  # type: ignore[override]
+        """The message, with the suggestions."""
         close = " or ".join(map(repr, self.suggestions))
         return (f"{self._message}; did you mean {close}?" if close else self._message,)
 
@@ -50,6 +51,7 @@ class UnknownWordError(KeyError):
 
 
 def is_key(word: object) -> TypeGuard[Key]:
+    """Whether `word` is a string or an integer."""
     return isinstance(word, KEY_TYPES)
 
 
@@ -75,6 +77,7 @@ class Lexicon:
         return dict(zip(self.words, range(len(self.words))))
 
     def require_distinct(self) -> None:
+        """Refuse a key that occurs twice."""
         if len(self.index) < len(self.words):
             word, count = Counter(self.words).most_common(1)[0]
             raise ValueError(f"each word must have one row, but {word!r} has {count}")

@@ -42,6 +42,8 @@ class EmptyTextWarning(UserWarning):
 
 @dataclass(frozen=True, eq=False)
 class EmbeddedTexts:
+    """The vectors of some texts, with how many tokens went into each."""
+
     matrix: np.ndarray  # (texts, dim) float32
     known: np.ndarray  # (texts,): how many of each text's tokens have a vector
     tokens: np.ndarray  # (texts,): how many it has
@@ -57,7 +59,7 @@ class TextTokens:
     rows: np.ndarray  # (N,): the model's row behind each place, or −1 for a vector from n-grams
 
     def of_text(self, number: int) -> list[tuple[Key, np.ndarray | None]]:
-        """Each token of that text in order, with its vector, or with None if the mean leaves it out."""
+        """Each token of text `number` in order, with its vector, or None if the mean leaves it out."""
         start, stop = self.encoded.offsets[number : number + 2]
         return [
             (self.encoded.words[word], self.table[self.places[word]] if self.places[word] >= 0 else None)
@@ -73,6 +75,7 @@ def embed(
     tokenizer: Split | None,
     lowercase: bool | None,
 ) -> np.ndarray:
+    """The work of `Vectors.embed`, which describes the parameters."""
     require_choice("empty", empty, _EMPTY)
     if hasattr(texts, "columns") or isinstance(texts, bytes | Mapping) or not isinstance(texts, Iterable):
         raise ValueError(f"give a text, or a list or one column of texts, not a {type(texts).__name__}")
@@ -96,7 +99,15 @@ def embed_batch(
     tokenizer: Split | None = None,
     lowercase: bool | None = None,
 ) -> EmbeddedTexts:
-    """The vectors of texts or token lists, with how many of their tokens are known."""
+    """The vectors of texts or token lists, with how many of their tokens are known.
+
+    Args:
+        vectors: The words' vectors.
+        texts: Texts or token lists.
+        weights: "sif" scales each word down by its frequency.
+        tokenizer: A function that splits a text, in place of the model's own.
+        lowercase: Whether to put texts in lower case. By default, as the model's corpus was.
+    """
     require_choice("weights", weights, _WEIGHTS)
     tokens = look_up_tokens(vectors, texts, tokenizer, lowercase)
     encoded = tokens.encoded
@@ -130,6 +141,7 @@ def look_up_tokens(
 
 
 def describe_empty(count: int, total: int, first: Iterable[int], unit: str) -> str:
+    """Say that `count` of `total` texts have no known word, and list the `first` after the word `unit`."""
     places = ", ".join(map(str, itertools.islice(first, 5))) + (", ..." if count > 5 else "")
     return f"no known word in {count:,} of {total:,} texts ({unit} {places})"
 
