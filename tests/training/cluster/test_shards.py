@@ -1,5 +1,7 @@
 import gzip
 import tempfile
+import textwrap
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -15,7 +17,7 @@ PLAIN = TextSettings()
 
 def contents(share):
     with local_files(share) as paths:
-        return [path.read_bytes() for path in paths]
+        return [file.path.read_bytes() for file in paths]
 
 
 @given(st.lists(st.text("aé \r\n", max_size=40), min_size=1, max_size=4), st.integers(1, 9), st.booleans())
@@ -90,3 +92,22 @@ def test_a_file_that_differs_between_machines_is_refused(tmp_path):
 
 def test_names_mean_the_same_in_any_working_folder():
     assert shard_names([Path("a"), "s3://bucket/b"]) == [str(Path.cwd() / "a"), "s3://bucket/b"]
+
+
+@pytest.mark.filterwarnings("ignore:skipped", "ignore:joined")
+@pytest.mark.parametrize("workers", [2, 7])
+def test_the_shares_hold_the_sentences_that_one_machine_reads(tmp_path, workers):
+    words = ["a", "slow", "river", "ran", "past", "the", "old", "mill", "where", "herons", "waited"]
+    prose = textwrap.fill(" ".join(words[n**3 % 97 % 11] for n in range(3000)))
+    (tmp_path / "a.txt").write_text(prose)
+    (tmp_path / "b.txt").write_text("".join(f"item {n}.\n" for n in range(15_000)) + prose * 9)
+    (tmp_path / "c.png").write_bytes(b"\x89PNG\r\n" + b"a b\n" * 20_000)
+    with zipfile.ZipFile(tmp_path / "d.zip", "w") as archive:
+        archive.writestr("d.txt", "one two\n" * 9000)
+    parts = []
+    for share in divide([str(tmp_path)], workers, PLAIN):
+        with local_files(share) as paths:
+            parts.append(scan(paths, PLAIN))
+    whole = scan(tmp_path, PLAIN)
+    assert sum(part.tokens for part in parts) == whole.tokens
+    assert sum(part.sentences for part in parts) == whole.sentences

@@ -1,6 +1,5 @@
 """The corpus's files, wherever they are stored, divided into an even share for each worker."""
 
-import io
 import os
 import re
 import tempfile
@@ -10,9 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from firth.compression import decompressing, plain_suffix
 from firth.settings import TextSettings
-from firth.text import source_files, tables
+from firth.text.files import can_cut
+from firth.text.folders import ListedFile, is_ignored, list_files
 
 _URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://\S*")
 _BLOCK = 1 << 22  # bytes
@@ -27,6 +26,7 @@ class Shard:
     size: int
     start: int
     stop: int
+    in_folder: bool = False
 
     def __str__(self) -> str:
         name = f"{self.uri.partition(':')[0]}://{self.path}" if self.uri else self.path
@@ -85,12 +85,15 @@ def divide(names: list[str], workers: int, settings: TextSettings) -> list[list[
 
 
 @contextmanager
-def local_files(share: list[Shard]) -> Iterator[list[Path]]:
+def local_files(share: list[Shard]) -> Iterator[list[ListedFile]]:
     """A file on this machine for each shard. An error about a copy names its original."""
     with tempfile.TemporaryDirectory(prefix="firth-") as folder:
         paths = [_local_file(shard, Path(folder, str(number))) for number, shard in enumerate(share)]
         try:
-            yield paths
+            yield [
+                ListedFile(path, shard.in_folder, is_part=shard.stop - shard.start < shard.size)
+                for path, shard in zip(paths, share)
+            ]
         except ValueError as error:
             message = str(error)
             for path, shard in zip(paths, share):
@@ -120,8 +123,9 @@ def _file_system(uri: str) -> tuple[Any, str]:
 
 
 def _files_at(name: str) -> list[Shard]:
-    sizes = _objects_at(name) if is_uri(name) else {str(path): _size(path) for path in source_files(name)}
-    return [Shard(path, name if is_uri(name) else None, size, 0, size) for path, size in sizes.items()]
+    uri, root = (name, _file_system(name)[1]) if is_uri(name) else (None, name)
+    sizes = _objects_at(name) if uri else {str(file.path): _size(file.path) for file in list_files(name)}
+    return [Shard(path, uri, size, 0, size, in_folder=path != root) for path, size in sizes.items()]
 
 
 def _size(path: Path) -> int:
@@ -142,7 +146,7 @@ def _objects_at(uri: str) -> dict[str, int]:
         return {root: found.size}
     listing = system.get_file_info(fs.FileSelector(root, recursive=True))
     files = {PurePosixPath(file.path).relative_to(root).parts: file for file in listing if file.is_file}
-    shown = [parts for parts in files if not any(part[0] == "." or part == "_SUCCESS" for part in parts)]
+    shown = [parts for parts in files if not any(map(is_ignored, parts))]
     if not shown:
         raise ValueError(f"the folder {Shard(root, uri, 0, 0, 0)} holds no file")
     return {files[parts].path: files[parts].size for parts in sorted(shown)}
@@ -150,14 +154,11 @@ def _objects_at(uri: str) -> dict[str, int]:
 
 def _cuts(file: Shard, borders: list[int], settings: TextSettings) -> list[int]:
     """Where the file can be cut, at or soon after each border."""
-    is_table = settings.column is not None or plain_suffix(file.path) in tables.SUFFIXES
-    if not borders or is_table or "\n".encode(settings.encoding) != b"\n":
+    if not borders:
         return []
     with file.open() as stream:
-        head: Any = io.BufferedReader(io.BytesIO(stream.read(16)))  # type: ignore[type-var]
-        with decompressing(head, file.path) as plain:
-            if plain is not head:
-                return []
+        if not can_cut(file.path, stream, settings):
+            return []
         return sorted({_next_gap(stream, border) for border in borders} - {0, file.size})
 
 
