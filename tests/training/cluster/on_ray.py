@@ -102,6 +102,12 @@ class TestOnOneRay:
         assert result.status == 1 and "only 1 of 2 workers have a shard" in warning
         assert f"{path}: the compressed data is damaged" in error
 
+    def test_a_worker_s_notes_reach_the_user(self, tmp_path):
+        (tmp_path / "a.txt").write_text("one\n" * 9)
+        (tmp_path / "b.png").write_bytes(b"\x89PNG\r\n\x1a\n")
+        with pytest.warns(UserWarning, match=r"skipped .*b\.png"), pytest.raises(ValueError, match="two"):
+            firth.train(tmp_path, cluster="auto", workers=1)
+
     def test_a_cluster_without_room_says_so(self, shards):
         with pytest.raises(ValueError, match="room for 0 workers with 64 CPUs each, not 2"):
             firth.train(shards, **ON_TWO, threads=64)

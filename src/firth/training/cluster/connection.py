@@ -18,6 +18,7 @@ _SECONDS_TO_ANSWER = 10
 # Failures reach the caller as errors or warnings. Ray would also print them, some on standard output.
 _QUIET = {
     "RAY_IGNORE_UNHANDLED_ERRORS": "1",
+    "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",  # or older releases warn that this will be the default
     "RAY_DEDUP_LOGS_SKIP_REGEX": r"A worker died|Task Worker\.\w+ failed|marked dead|due to memory pressure",
 }
 _LOCAL = {

@@ -60,7 +60,8 @@ def read_shards(
     (shares,) = pool.retrying(lambda: gather([pool.workers[0].divide.remote(names, wanted, settings)]))
     if len(shares) < wanted:
         message = (
-            f"only {len(shares)} of {wanted} workers have a shard: compressed files and tables stay whole"
+            f"only {len(shares)} of {wanted} workers have a shard: compressed files, archives, tables, "
+            "wrapped prose and files whose encoding is guessed stay whole"
         )
         warnings.warn(message, stacklevel=1)
         pool.shrink(len(shares))
@@ -91,7 +92,10 @@ def _count(pool: WorkerPool, assignments: list[Assignment], report: Report) -> l
     calls = [worker.count.remote(assignment) for worker, assignment in zip(pool.workers, assignments)]
     for done, _ in enumerate(chain([None], as_finished(calls))):
         report(Progress("reading", done, len(calls), f"{done} of {len(calls)} workers"))
-    return gather(calls)
+    parts, notes = zip(*gather(calls))
+    for note in dict.fromkeys(chain(*notes)):
+        warnings.warn(note, stacklevel=1)
+    return list(parts)
 
 
 def _select(pool: WorkerPool, assignments: list[Assignment], words: list[Key]) -> list[Summary]:

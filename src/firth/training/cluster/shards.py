@@ -89,16 +89,21 @@ def local_files(share: list[Shard]) -> Iterator[list[ListedFile]]:
     """A file on this machine for each shard. An error about a copy names its original."""
     with tempfile.TemporaryDirectory(prefix="firth-") as folder:
         paths = [_local_file(shard, Path(folder, str(number))) for number, shard in enumerate(share)]
+        files = [
+            ListedFile(path, shard.in_folder, is_part=shard.stop - shard.start < shard.size)
+            for path, shard in zip(paths, share)
+        ]
         try:
-            yield [
-                ListedFile(path, shard.in_folder, is_part=shard.stop - shard.start < shard.size)
-                for path, shard in zip(paths, share)
-            ]
+            yield files
         except ValueError as error:
-            message = str(error)
-            for path, shard in zip(paths, share):
-                message = message.replace(str(path), str(shard))
-            raise ValueError(message) from None
+            raise ValueError(with_shard_names(str(error), files, share)) from None
+
+
+def with_shard_names(message: str, files: list[ListedFile], share: list[Shard]) -> str:
+    """A message about `local_files`, with each copy's path replaced by its original's name."""
+    for file, shard in zip(files, share):
+        message = message.replace(str(file.path), str(shard))
+    return message
 
 
 def _local_file(shard: Shard, folder: Path) -> Path:

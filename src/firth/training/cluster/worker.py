@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import warnings
 from dataclasses import dataclass
 from functools import partial
 
@@ -50,6 +51,7 @@ class Worker:
 
     def __init__(self) -> None:
         self._scanned: Corpus | None = None
+        self._notes: list[str] = []  # the warnings that reading gave, which only the driver can show
         self._corpus: Corpus | None = None
         self._replica: Replica | None = None
 
@@ -59,9 +61,9 @@ class Worker:
     def divide(self, names: list[str], workers: int, settings: Settings) -> list[list[shards.Shard]]:
         return shards.divide(names, workers, settings)
 
-    def count(self, assignment: Assignment) -> Corpus:
-        """The words of the shards and their counts, without the text."""
-        return dataclasses.replace(self._scan(assignment), ids=IdStream([]))
+    def count(self, assignment: Assignment) -> tuple[Corpus, list[str]]:
+        """The words of the shards and their counts, without the text, and any notes for the user."""
+        return dataclasses.replace(self._scan(assignment), ids=IdStream([])), self._notes
 
     def select(self, assignment: Assignment, words: list[Key]) -> Summary:
         if self._corpus is None:
@@ -99,8 +101,10 @@ class Worker:
     def _scan(self, assignment: Assignment) -> Corpus:
         if self._scanned is None:
             require_device(assignment.settings)
-            with shards.local_files(assignment.share) as paths:
-                corpus = scan(paths, assignment.settings, tokenizer=assignment.tokenizer)
+            with shards.local_files(assignment.share) as files, warnings.catch_warnings(record=True) as notes:
+                warnings.simplefilter("always", UserWarning)
+                corpus = scan(files, assignment.settings, tokenizer=assignment.tokenizer)
+            self._notes = [shards.with_shard_names(str(n.message), files, assignment.share) for n in notes]
             self._scanned = with_integers(corpus) if assignment.integer_keys else corpus
         return self._scanned
 
