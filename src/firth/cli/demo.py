@@ -31,8 +31,12 @@ def demo(
     note("training on the docstrings and comments of Python and its installed libraries")
     model = firth.train(paragraphs(), output=output, force=force, progress=True)
     vectors, tokens = model.vectors, model.history[-1].tokens
-    near = {word: [key for key, _ in vectors.similar(word, k=6)] for word in _QUERIES if word in vectors}
-    show([{"word": word, "nearest": ", ".join(keys)} for word, keys in near.items()], as_json)
+    rows = [
+        {"word": word, "nearest": ", ".join(str(key) for key, _ in vectors.similar(word, k=6))}
+        for word in _QUERIES
+        if word in vectors
+    ]
+    show(rows, as_json)
     note(f"learnt {len(vectors):,} words from {tokens:,} tokens; try: firth similar {output} function")
 
 
