@@ -16,8 +16,9 @@ def pretend_free(monkeypatch, size):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(total=10**9, free=size))
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_waits_for_the_last_save(number, text, tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_waits_for_the_last_save(name, text, tmp_path, monkeypatch):
+    number = getattr(signal, name, signal.SIGTERM)  # Windows has no SIGHUP
     handler = signal.getsignal(number)
     monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(number))
     with pytest.raises(Interrupted, match="was saved") as stop:

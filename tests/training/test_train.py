@@ -107,7 +107,7 @@ def test_divergence_names_its_cause_and_overwrites_nothing(kind, rate, text, tmp
     output = tmp_path / "model.firth"
     output.write_bytes(b"old")
     with pytest.raises(DivergenceError, match="lower learning_rate"):
-        firth.train(text, learning_rate=rate, output=output, **kind)
+        firth.train(text, learning_rate=rate, force=True, output=output, **kind)
     assert output.read_bytes() == b"old"
 
 

@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM, held back until a checkpoint or the result has been written."""
+"""Ctrl-C, SIGTERM and SIGHUP, held back until a checkpoint or the result has been written."""
 
 import signal
 import threading
@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from typing import Any, Self
 
 from firth.files import StrPath
+
+_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 class Interrupted(KeyboardInterrupt):
@@ -34,7 +36,7 @@ class Signals:
 
     def defer(self) -> None:
         if threading.current_thread() is threading.main_thread():
-            for number in signal.SIGINT, signal.SIGTERM:
+            for number in _SIGNALS:
                 if signal.getsignal(number) not in (signal.SIG_IGN, None):
                     self._earlier.setdefault(number, signal.signal(number, self._receive))
 
