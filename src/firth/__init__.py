@@ -34,13 +34,14 @@ _HOMES = {
     "train": "firth.training",
 }
 _PARTS = ("counts",)
+_LAYERS = ("fasttext", "gensim")  # other libraries' names, which `from firth import *` must not bring
 __all__ = [*_HOMES, *_PARTS]
 
 
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version("firth")
-    if name in _PARTS:
+    if name in _PARTS + _LAYERS:
         return import_module(f"firth.{name}")
     if name in _HOMES:
         return getattr(import_module(_HOMES[name]), name)
