@@ -2,11 +2,9 @@ import errno
 import os
 import subprocess
 import sys
-import threading
 
 import pytest
 
-from firth import files
 from firth.files import replacing, require_space, require_writable
 
 
@@ -84,19 +82,13 @@ def test_the_draft_of_a_private_file_is_private(tmp_path):
         assert os.fstat(file.fileno()).st_mode & 0o777 == 0o600
 
 
-def test_a_sync_that_fails_on_the_way_fails_the_write(tmp_path, monkeypatch):
-    failed = threading.Event()
-
+def test_a_sync_that_fails_fails_the_write(tmp_path, monkeypatch):
     def sync(_):
-        if not failed.is_set():
-            failed.set()
-            raise OSError(errno.EIO, "Input/output error")
+        raise OSError(errno.EIO, "Input/output error")
 
     monkeypatch.setattr(os, "fsync", sync)
-    monkeypatch.setattr(files, "_SYNC_BYTES", 0)
     with pytest.raises(OSError, match="cannot write: Input"), replacing(tmp_path / "model") as file:
-        file.write(bytes(10**6))
-        failed.wait(60)
+        file.write(b"new")
     assert not any(tmp_path.iterdir())
 
 

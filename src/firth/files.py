@@ -6,7 +6,6 @@ import os
 import secrets
 import shutil
 import sys
-import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -15,7 +14,6 @@ from typing import BinaryIO
 StrPath = str | os.PathLike[str]
 
 _CLOCK_SLACK = 10  # seconds by which the clock of files may lag that of processes
-_SYNC_BYTES = 1 << 24
 
 
 @contextmanager
@@ -101,9 +99,8 @@ def _synced(draft: Path, target: Path) -> Iterator[BinaryIO]:
     with draft.open("xb") as stream:
         if target.exists():
             shutil.copymode(target, draft)
-        with _syncing(stream.fileno()):
-            yield stream
-            stream.flush()
+        yield stream
+        stream.flush()
         os.fsync(stream.fileno())
 
 
@@ -121,34 +118,6 @@ def _rename_all(renames: list[tuple[Path, Path]], asides: dict[Path, Path]) -> N
             with suppress(OSError):
                 file.replace(target)
         raise
-
-
-@contextmanager
-def _syncing(descriptor: int) -> Iterator[None]:
-    """Send a large file to the disk while it is being made, so that the last sync has little to wait for."""
-    written, failures = threading.Event(), []
-
-    def follow() -> None:
-        synced = 0
-        try:
-            while not written.wait(0.02):
-                if (size := os.fstat(descriptor).st_size) > synced + _SYNC_BYTES:
-                    os.fsync(descriptor)
-                    synced = size
-        except OSError as error:  # the system reports a failed write to one sync alone
-            failures.append(error)
-
-    helper = threading.Thread(target=follow, daemon=True)
-    with suppress(RuntimeError):  # no thread starts while Python exits, which is when some programs save
-        helper.start()
-    try:
-        yield
-    finally:
-        written.set()
-        if helper.is_alive():
-            helper.join()
-    if failures:
-        raise failures[0]
 
 
 @contextmanager
