@@ -13,7 +13,7 @@ from firth.formats.huffman import huffman_tree, nodes_for
 from firth.formats.keys import MAX_KEY, decode_keys, plain_keys, short_keys
 from firth.formats.records import Embeddings, Network, NgramTable
 from firth.formats.streams import CHUNK, Source, Target, converted, row_blocks
-from firth.formats.subwords import compose, compose_stored
+from firth.formats.subwords import compose_stored, recover_own_rows
 from firth.settings import MAX_DIM, Settings
 
 _MAGIC = struct.pack("<i", 793712314)  # absent from files of before 2017
@@ -212,18 +212,11 @@ def _arguments(embeddings: Embeddings) -> _Arguments:
 
 def _own_rows(embeddings: Embeddings, keys: list[str]) -> np.ndarray:
     """The rows from which fastText composes the very vectors of `embeddings`."""
-    from firth.text.ngrams import ngram_buckets
-
     if (ngrams := embeddings.ngrams) is None:
         return embeddings.matrix
     if embeddings.network and keys == list(embeddings.keys):  # an integer key gains n-grams as a string
         return embeddings.network.inputs
-    own = np.empty(embeddings.matrix.shape, np.float32)
-    for start, vectors in row_blocks(embeddings.matrix):
-        words = keys[start : start + len(vectors)]
-        sizes = np.diff(ngram_buckets(words, ngrams.shortest, ngrams.longest, ngrams.buckets)[0])[:, None]
-        own[start : start + len(words)] = vectors * (sizes + 1) - compose(words, ngrams) * sizes
-    return own
+    return recover_own_rows(keys, ngrams, embeddings.matrix)
 
 
 def _write_buckets(ngrams: NgramTable, target: Target) -> None:
