@@ -129,7 +129,7 @@ def _draft(target: Path) -> Iterator[Path]:
     if real.exists() and not os.access(real, os.W_OK):  # a rename would not ask
         raise PermissionError(errno.EACCES, "cannot write: it is read-only", str(target))
     prefix = f".{real.name[:48]}."
-    _sweep(real.parent, prefix)
+    _delete_stale_drafts(real.parent, prefix)
     draft = real.with_name(f"{prefix}{os.getpid()}.{secrets.token_hex(4)}.draft")
     try:
         yield draft
@@ -142,16 +142,16 @@ def _draft(target: Path) -> Iterator[Path]:
             draft.unlink()
 
 
-def _sweep(folder: Path, prefix: str) -> None:
+def _delete_stale_drafts(folder: Path, prefix: str) -> None:
     """Delete the drafts of writers that were killed."""
     for draft in folder.glob(f"{glob.escape(prefix)}*.*.draft"):
         writer = draft.name.split(".")[-3]
         with suppress(OSError):
-            if writer.isdecimal() and not _ran_at(int(writer), draft.stat().st_mtime):
+            if writer.isdecimal() and not _was_running(int(writer), draft.stat().st_mtime):
                 draft.unlink()
 
 
-def _ran_at(pid: int, moment: float) -> bool:
+def _was_running(pid: int, moment: float) -> bool:
     """Whether that process is alive, and was then. A restarted container hands out the same ids again."""
     import psutil
 

@@ -34,7 +34,7 @@ def first_unreadable(fields: Any) -> int:
     return bisect.bisect(range(len(fields)), False, key=lambda last: parse(fields[: last + 1]) is None)
 
 
-def spell(block: np.ndarray, separator: bytes) -> list[bytes]:
+def format_rows(block: np.ndarray, separator: bytes) -> list[bytes]:
     """Each float32 row in the fewest digits that read back to the same bits."""
     import pyarrow as pa
     import pyarrow.compute as pc

@@ -34,13 +34,13 @@ def nodes_for(theirs: Tree, ours: Tree, nodes: np.ndarray) -> np.ndarray:
     size = len(nodes) + 1
     children = np.argsort(2 * theirs.parents.astype(np.int64) + theirs.turns)[1:].reshape(-1, 2).tolist()
     parents, turns = ours.parents.tolist(), ours.turns.tolist()
-    twins: list[int | None] = list(range(size))  # our entry for each of theirs
+    matches: list[int | None] = list(range(size))  # our entry for each of theirs
     rows = np.zeros((size, nodes.shape[1]), np.float32)
     for node, pair in enumerate(children):
-        left, right = (twins[child] for child in pair)
+        left, right = (matches[child] for child in pair)
         if left is None or right is None or parents[left] != parents[right]:
-            twins.append(None)
+            matches.append(None)
         else:
-            twins.append(size + parents[right])
+            matches.append(size + parents[right])
             rows[node] = nodes[parents[right]] if turns[right] else -nodes[parents[right]]
     return rows

@@ -109,9 +109,9 @@ def decode_keys(joined: bytes, end: bytes, source: Source, binary: bool = False)
         return joined.decode(source.encoding).split(end.decode())[:-1]
     except UnicodeError:
         raw = joined.split(end)[:-1]
-    sound = {row: _decodes(key, source.encoding) for row, key in enumerate(raw) if not key.isascii()}
-    stray = [row for row in sound if not sound[row] and not _decodes(raw[row], source.encoding, binary)]
-    if len(stray) > sum(sound.values()):
+    valid = {row: _decodes(key, source.encoding) for row, key in enumerate(raw) if not key.isascii()}
+    stray = [row for row in valid if not valid[row] and not _decodes(raw[row], source.encoding, binary)]
+    if len(stray) > sum(valid.values()):
         problem = f"the key {raw[stray[0]][:40]!r} is not {source.encoding}"
         advice = "name the file's encoding with `firth convert --encoding`, or encoding="
         if len(stray) > len(raw) // _KEYS_PER_STRAY + binary:

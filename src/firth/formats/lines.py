@@ -126,7 +126,7 @@ def write_rows(keys: list[str], matrix: np.ndarray, target: Target) -> None:
     from firth.text.parallel import ordered_map
 
     def lines(part: tuple[list[str], np.ndarray]) -> bytes:
-        names, rows = part[0], decimals.spell(part[1], b" ")
+        names, rows = part[0], decimals.format_rows(part[1], b" ")
         if matrix.shape[1] == 1:  # the line `7 1` would be read as a header
             rows = [row + b".0" * row.isdigit() for row in rows]
         return b"".join([b"%b %b\n" % (key.encode(), row) for key, row in zip(names, rows)])

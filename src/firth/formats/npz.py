@@ -114,7 +114,7 @@ def write(embeddings: Embeddings, target: Target) -> None:
         size = 4 * len(keys) * max(map(len, keys), default=0)
         machine.require_memory(size, "the keys, each padded to the longest,", "choose another format")
         keys = np.array(keys, str)
-    with ZipFile(_Onward(target.stream), "w") as archive:
+    with ZipFile(_Unseekable(target.stream), "w") as archive:
         for name, array in {"keys": keys, "counts": embeddings.counts}.items():
             if array is not None:
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as entry:
@@ -130,7 +130,7 @@ def _write_matrix(embeddings: Embeddings, target: Target, stream: IO[bytes]) -> 
         stream.write(block.tobytes())
 
 
-class _Onward(io.RawIOBase):
+class _Unseekable(io.RawIOBase):
     """A stream that cannot seek. A gzip stream claims that it can, and then fails to go back."""
 
     def __init__(self, stream: IO[bytes]) -> None:

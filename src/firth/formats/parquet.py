@@ -29,7 +29,7 @@ def read(source: Source) -> Embeddings:
         source.parsing("this Parquet file cannot be read", pa.ArrowException, OSError),
     ):
         table = pq.ParquetFile(file, page_checksum_verification=True)
-        source.require_modest(_count_values(table.metadata), os.fstat(file.fileno()).st_size)
+        source.limit_expansion(_count_values(table.metadata), os.fstat(file.fileno()).st_size)
         embeddings = _read_table(table, source)
         check(embeddings)
     source.require_finite(embeddings.matrix, embeddings.keys)

@@ -17,5 +17,5 @@ def write(embeddings: Embeddings, target: Target) -> None:
     from firth.text.parallel import ordered_map
 
     blocks = target.blocks(embeddings.matrix, embeddings.keys)
-    for rows in ordered_map(lambda block: decimals.spell(block, b"\t"), blocks, machine.cpus()):
+    for rows in ordered_map(lambda block: decimals.format_rows(block, b"\t"), blocks, machine.cpus()):
         target.stream.write(b"\n".join(rows) + b"\n")

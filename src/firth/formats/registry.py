@@ -57,7 +57,7 @@ FORMATS = {
 }
 
 # A file with such a name is expected to be something else, so it is never silently made a firth file.
-_MISLEADING = re.compile(
+_FOREIGN_SUFFIX = re.compile(
     r"\.(bin|ftz|glove|magnitude|fifu"  # word vectors
     r"|csv|tab|jsonl?|ndjson|xml|ya?ml|xlsx?|ods"  # tables as text, and spreadsheets
     r"|arrow|feather|ipc|pq|orc|avro|lance|db|sqlite3?|duckdb"  # other tables
@@ -89,12 +89,12 @@ def read(
         if not source.head:
             raise source.error("the file is empty")
         if (name := format or _recognise(source)) is None:
-            raise source.error(f"{_foreign(source) or _unknown(source)}; firth reads {_able('read')}")
+            raise source.error(f"{_foreign(source) or _unknown(source)}; firth reads {_formats_that('read')}")
         try:
             return _function(name, "read")(source).first(limit)
         except FormatError:
             if not FORMATS[name].signed and (foreign := _foreign(source)):
-                raise source.error(f"{foreign}; firth reads {_able('read')}") from None
+                raise source.error(f"{foreign}; firth reads {_formats_that('read')}") from None
             raise
 
 
@@ -188,10 +188,10 @@ def format_for(path: StrPath, format: str | None = None, dtype: Any = "float32")
     if str(path) == "-":
         raise ValueError("- does not stand for standard output here; give a file's name, or /dev/stdout")
     if format is None:
-        if _MISLEADING.fullmatch(suffix := plain_suffix(path)):
+        if _FOREIGN_SUFFIX.fullmatch(suffix := plain_suffix(path)):
             raise ValueError(
                 f"{suffix} does not tell which format to write; add --format (format= in Python), "
-                f"with one of {_able('write')}"
+                f"with one of {_formats_that('write')}"
             )
         format = next((name for name in FORMATS if suffix in FORMATS[name].suffixes), "firth")
     _function(format, "write")
@@ -233,11 +233,11 @@ def _recognise(source: Source) -> str | None:
 
 def _function(format: str, action: str) -> Any:
     if format not in FORMATS or (function := FORMATS[format].function(action)) is None:
-        raise ValueError(f"the formats to {action} are {_able(action)}, not {format!r}")
+        raise ValueError(f"the formats to {action} are {_formats_that(action)}, not {format!r}")
     return function
 
 
-def _able(action: str) -> str:
+def _formats_that(action: str) -> str:
     return ", ".join(name for name, entry in FORMATS.items() if entry.function(action))
 
 

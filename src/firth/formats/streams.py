@@ -20,7 +20,7 @@ from firth.progress import Progress, Report, silent
 
 CHUNK = 1 << 21  # bytes handled at once: few enough to stay in the cache
 HEAD = 1 << 18  # bytes by which formats are told apart: room for a few of the longest rows
-_GROWTH, _SMALL = 1100, 1 << 24  # gzip cannot pack tighter than 1,032 to 1
+_MAX_RATIO, _ALWAYS_ALLOWED = 1100, 1 << 24  # gzip cannot pack tighter than 1,032 to 1
 # What looking into data of the wrong structure raises.
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError)
 
@@ -43,8 +43,8 @@ class Source:
         return kind(f"{self.path}{', ' if place else ''}{place}: {problem}")
 
     @contextmanager
-    def parsing(self, verdict: str, *also: type[Exception]) -> Iterator[None]:
-        """Whatever damage raises becomes a `FormatError` that starts with `verdict`."""
+    def parsing(self, prefix: str, *also: type[Exception]) -> Iterator[None]:
+        """Whatever damage raises becomes a `FormatError` that starts with `prefix`."""
         damage: tuple[type[Exception], ...] = (*_DAMAGE, *also)
         try:
             yield
@@ -52,16 +52,16 @@ class Source:
             raise
         except damage as error:
             detail = f"{error!s:.60} is missing or unknown" if isinstance(error, KeyError) else error
-            raise self.error(f"{verdict}: {detail!s:.300}") from None
+            raise self.error(f"{prefix}: {detail!s:.300}") from None
 
     def was_replaced(self) -> bool:
         """Whether `path` names another file than the one that was opened."""
         return not os.path.samestat(os.fstat(self._file.fileno()), self.path.stat())
 
-    def require_modest(self, unpacked: int, packed: int) -> None:
+    def limit_expansion(self, unpacked: int, packed: int) -> None:
         """Refuse a small file that would fill the memory or the disk."""
-        if unpacked > _SMALL + _GROWTH * packed:
-            problem = f"it unpacks to over {_GROWTH:,} times its size"
+        if unpacked > _ALWAYS_ALLOWED + _MAX_RATIO * packed:
+            problem = f"it unpacks to over {_MAX_RATIO:,} times its size"
             raise self.error(f"{problem}; if that is as it should be, store it without compression")
 
     def not_finite(self, key: Any, place: str) -> FormatError:
@@ -81,7 +81,7 @@ class Source:
         while chunk := self._stream.read(CHUNK):
             unpacked += len(chunk)
             if total and self._file.seekable():
-                self.require_modest(unpacked - zeros, total)
+                self.limit_expansion(unpacked - zeros, total)
                 self.report(Progress("reading", self._file.tell(), total))
             yield chunk
 

@@ -16,7 +16,8 @@ from firth.formats.streams import Source, Target, first_not_finite
 _ORDINARY = rb"(?:...[\x2b-\x4e\xab-\xce]|\0\0\0[\0\x80])"
 _PROSE = re.compile(rb"[ -~\s]{64,}")  # text that happens to start with two numbers
 _AFTER_SPACE = 256  # bytes of a key that may follow its first space
-_TELLING, _ENOUGH = 8, 32  # so many values seldom look ordinary by chance; no more need be seen
+_FEW_VALUES = 8  # fewer can look ordinary by chance, so a closing newline counts too
+_CHECKED_VALUES = 32
 
 
 def recognise(source: Source) -> bool:
@@ -78,10 +79,10 @@ def _row_pattern(dim: int, last: bool) -> re.Pattern[bytes]:
     Gensim writes keys that hold spaces. Such a key goes on past its first space if the values there are
     noise, and those after a later space are not.
     """
-    values = b"%b{%d}" % (_ORDINARY, min(dim, _ENOUGH))
-    sound = values if dim >= _TELLING else rb"%b|.{%d}\n" % (values, 4 * dim)
+    values = b"%b{%d}" % (_ORDINARY, min(dim, _CHECKED_VALUES))
+    aligned = values if dim >= _FEW_VALUES else rb"%b|.{%d}\n" % (values, 4 * dim)
     more = rb"[^\x00-\x1f]{0,%d}? " % (_AFTER_SPACE - 1)
-    key = rb"[^ ]*+ (?:(?=%b)(?!%b)%b(?=%b))?+" % (more, sound, more, values)
+    key = rb"[^ ]*+ (?:(?=%b)(?!%b)%b(?=%b))?+" % (more, aligned, more, values)
     # The second branch swallows an unfinished row, which the search would otherwise try at every byte.
     return re.compile(rb"(%b).{%d}(?=.{%d})|.+" % (key, 4 * dim, 0 if last else _AFTER_SPACE), re.DOTALL)
 

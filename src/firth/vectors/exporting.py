@@ -36,18 +36,18 @@ def _write_parquet(blocks: Iterable[np.ndarray], dim: int, stream: BinaryIO) -> 
 def _write_lines(
     separator: bytes, line: bytes, blocks: Iterable[np.ndarray], dim: int, stream: BinaryIO
 ) -> None:
-    stream.writelines(b"".join(line % row for row in rows) for rows in _spelt(blocks, separator))
+    stream.writelines(b"".join(line % row for row in rows) for rows in _formatted(blocks, separator))
 
 
 def _write_json(blocks: Iterable[np.ndarray], dim: int, stream: BinaryIO) -> None:
     stream.write(b"[")
-    for number, rows in enumerate(_spelt(blocks, b",")):
+    for number, rows in enumerate(_formatted(blocks, b",")):
         stream.write(b"%s\n[%s]" % (b"," if number else b"", b"],\n[".join(rows)))
     stream.write(b"\n]\n")
 
 
-def _spelt(blocks: Iterable[np.ndarray], separator: bytes) -> Iterator[list[bytes]]:
-    return ordered_map(lambda block: decimals.spell(block, separator), blocks, machine.cpus())
+def _formatted(blocks: Iterable[np.ndarray], separator: bytes) -> Iterator[list[bytes]]:
+    return ordered_map(lambda block: decimals.format_rows(block, separator), blocks, machine.cpus())
 
 
 WRITERS: dict[str, Callable[[Iterable[np.ndarray], int, BinaryIO], None]] = {
