@@ -8,6 +8,7 @@ from pathlib import Path
 from firth import filetypes
 from firth.files import StrPath, require_writable
 from firth.formats.containers import is_archive
+from firth.formats.foreign import well_known
 from firth.formats.registry import FORMATS, detect, holds_model, key_file, read
 from firth.formats.streams import opened
 
@@ -77,7 +78,7 @@ def _describe(path: Path) -> str:
             head = source.head
         if is_archive(source):
             return "a zip archive"
-        known = filetypes.not_text(head) or filetypes.markup(head)
+        known = well_known(source)
         if known == _name("firth"):  # even if it is damaged
             return _name("firth")
         format = detect(path)

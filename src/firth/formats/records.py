@@ -40,6 +40,7 @@ class Tree:
 
     @property
     def words(self) -> int:
+        """V, the number of leaves."""
         return (len(self.parents) + 1) // 2
 
     def climb(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
@@ -87,7 +88,11 @@ class Embeddings:
     notes: dict[str, np.ndarray] = field(default_factory=dict)  # what only firth.gensim reads
 
     def first(self, count: int | None) -> Embeddings:
-        """The first `count` keys with their vectors, or everything for None. A network cannot be cut."""
+        """The first `count` keys with their vectors, or everything for None. A network cannot be cut.
+
+        Args:
+            count: The number of rows to keep.
+        """
         if count is None or count >= len(self.keys):
             return self
         counts = None if self.counts is None else self.counts[:count]

@@ -1,6 +1,5 @@
 """The table of formats, and reading and writing through it."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -11,11 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from firth import filetypes
 from firth.compression import compressing, plain_suffix
 from firth.errors import FormatError
 from firth.files import StrPath, replacing_together
-from firth.formats import containers, lines
+from firth.formats import containers, foreign, lines
 from firth.formats.checks import check
 from firth.formats.keys import key_lines, require_unshared
 from firth.formats.records import Embeddings
@@ -56,16 +54,6 @@ FORMATS = {
     "projector": Format("projector", (".tsv",)),
 }
 
-# A file with such a name is expected to be something else, so it is never silently made a firth file.
-_FOREIGN_SUFFIX = re.compile(
-    r"\.(bin|ftz|glove|magnitude|fifu"  # word vectors
-    r"|csv|tab|jsonl?|ndjson|xml|ya?ml|xlsx?|ods"  # tables as text, and spreadsheets
-    r"|arrow|feather|ipc|pq|orc|avro|lance|db|sqlite3?|duckdb"  # other tables
-    r"|h5|hdf5?|nc|zarr|mat|rds|rdata|pkl|pickle|joblib|msgpack"  # arrays and objects
-    r"|pth?|onnx|gguf|pb|keras|tflite|faiss|index|ann|annoy|hnsw|usearch"  # networks and indexes
-    r"|zip|tar|tgz|7z|rar|lz4|html?|md|pdf|png|jpe?g|svg)"  # archives and documents
-)
-
 
 def read(
     path: StrPath,
@@ -76,10 +64,18 @@ def read(
     encoding: str = "utf-8",
     progress: bool | Report = False,
 ) -> Embeddings:
-    """Read any vector or model file. Its content tells the format, unless `format` names one.
+    """Read any vector or model file.
 
-    `limit` keeps the first rows. `network` also brings what a model needs to train on, if the file has it.
-    `encoding` is that of the keys in word2vec, GloVe and fastText files.
+    Args:
+        path: A file, compressed or not; a zip archive, or a file in one; or a folder of Parquet parts.
+        limit: Keep only so many rows from the top.
+        network: Also bring what a model needs to train on, if the file has it.
+        format: A name in `FORMATS`. By default the content tells.
+        encoding: That of the keys, in the formats that do not fix one.
+        progress: Show a progress bar, or report to this function.
+
+    Raises:
+        FormatError: The file is damaged, or holds no vectors.
     """
     _check_options(limit, network, encoding)
     if Path(path).is_dir():
@@ -89,13 +85,19 @@ def read(
         if not source.head:
             raise source.error("the file is empty")
         if (name := format or _recognise(source)) is None:
-            raise source.error(f"{_foreign(source) or _unknown(source)}; firth reads {_formats_that('read')}")
+            raise _not_vectors(source)
         try:
             return _function(name, "read")(source).first(limit)
         except FormatError:
-            if not FORMATS[name].signed and (foreign := _foreign(source)):
-                raise source.error(f"{foreign}; firth reads {_formats_that('read')}") from None
+            if not FORMATS[name].signed and foreign.well_known(source):
+                raise _not_vectors(source) from None
             raise
+
+
+def _not_vectors(source: Source) -> FormatError:
+    return source.error(
+        f"this is {foreign.describe(source)}; the formats to read are {_formats_that('read')}"
+    )
 
 
 @contextmanager
@@ -125,24 +127,6 @@ def _is_vectors(format: str | None, source: Source) -> bool:
         return False
 
 
-def _foreign(source: Source) -> str | None:
-    """Say what a well-known file of another kind is."""
-    name = filetypes.not_text(source.head) or filetypes.markup(source.head)
-    return name and f"this is {name}"
-
-
-def _unknown(source: Source) -> str:
-    if filetypes.is_wide_text(source.head):
-        return "this is text in UTF-16 or UTF-32, which must first be saved as UTF-8"
-    if filetypes.is_binary(source.head):
-        return "this is binary data with no header that tells its format"
-    sample = lines.first_lines(source, 0)
-    if any(all(map(lines.is_number, re.findall(rb"[^\s,;]+", line))) for line in sample[1:2] or sample):
-        return "this is a table of numbers with no column of keys"
-    start = source.head[:32].decode(errors="replace")
-    return f"this is text that starts {start!r}, not keys with numbers (to get vectors, train on it)"
-
-
 def write(
     embeddings: Embeddings,
     path: StrPath,
@@ -153,10 +137,16 @@ def write(
     spaced_keys: bool = False,
     progress: bool | Report = False,
 ) -> None:
-    """Write a file, whole or not at all. The suffix chooses any compression, and the format if none is named.
+    """Write a file, whole or not at all.
 
-    `dtype` may be float16 for a firth file of vectors alone. `force` lets those replace a full model.
-    `spaced_keys` lets keys in text hold spaces, which few other programs can read.
+    Args:
+        embeddings: Vectors, or a full model.
+        path: The file. Its suffix chooses any compression.
+        format: A name in `FORMATS`. By default the suffix tells, as in `format_for`.
+        dtype: float32, or float16 for a firth file of vectors alone.
+        force: Let vectors alone replace a full model.
+        spaced_keys: Let keys in text hold spaces, which few other programs can read.
+        progress: Show a progress bar, or report to this function.
     """
     name = format_for(path, format, dtype)
     check(embeddings)
@@ -172,9 +162,8 @@ def write(
         if second:
             files[1].write(keys)
         with compressing(files[0], path) as stream:
-            _function(name, "write")(
-                embeddings, Target(Path(path), stream, np.dtype(dtype), report, spaced_keys)
-            )
+            target = Target(Path(path), stream, np.dtype(dtype), report, spaced_keys)
+            _function(name, "write")(embeddings, target)
 
 
 def key_file(path: StrPath, format: str) -> Path | None:
@@ -184,11 +173,17 @@ def key_file(path: StrPath, format: str) -> Path | None:
 
 
 def format_for(path: StrPath, format: str | None = None, dtype: Any = "float32") -> str:
-    """The format that `write` would use: the one named, else the one that owns the suffix, else firth."""
+    """The format that `write` would use: the one named, else the one that owns the suffix, else firth.
+
+    Args:
+        path: The file to write. A suffix of another program's needs a `format`.
+        format: A name in `FORMATS`.
+        dtype: The type of the values, which the format must be able to hold.
+    """
     if str(path) == "-":
         raise ValueError("- does not stand for standard output here; give a file's name, or /dev/stdout")
     if format is None:
-        if _FOREIGN_SUFFIX.fullmatch(suffix := plain_suffix(path)):
+        if foreign.SUFFIX.fullmatch(suffix := plain_suffix(path)):
             raise ValueError(
                 f"{suffix} does not tell which format to write; add --format (format= in Python), "
                 f"with one of {_formats_that('write')}"
@@ -201,7 +196,11 @@ def format_for(path: StrPath, format: str | None = None, dtype: Any = "float32")
 
 
 def detect(path: StrPath) -> str | None:
-    """The format that a file's content shows, if any."""
+    """The format that a file's content shows, if any.
+
+    Args:
+        path: Anything that `read` takes.
+    """
     if Path(path).is_dir():
         path = containers.parts(Path(path))[0]
     with _unpacked(path, None) as source:
@@ -209,11 +208,20 @@ def detect(path: StrPath) -> str | None:
 
 
 def can_hold_model(format: str) -> bool:
+    """Whether files of a format can hold a full model.
+
+    Args:
+        format: A name in `FORMATS`.
+    """
     return FORMATS[format].function("holds_model") is not None
 
 
 def holds_model(path: StrPath) -> bool:
-    """Whether `path` is a file that holds a full model."""
+    """Whether a file holds a full model.
+
+    Args:
+        path: The file, which need not exist.
+    """
     if not Path(path).is_file():
         return False
     try:
