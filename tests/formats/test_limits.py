@@ -38,15 +38,15 @@ def peak():
 @pytest.mark.parametrize("pack", [bz2.compress, lzma.compress])
 @pytest.mark.parametrize("format", ["firth", "fasttext", "parquet", "numpy", "word2vec-binary", "glove"])
 def test_a_file_that_unpacks_without_end_is_refused(fresh, load, vectors, monkeypatch, format, pack):
-    monkeypatch.setattr(streams, "_SMALL", 0)
-    monkeypatch.setattr(streams, "_GROWTH", 10)
+    monkeypatch.setattr(streams, "_ALWAYS_ALLOWED", 0)
+    monkeypatch.setattr(streams, "_MAX_RATIO", 10)
     write(vectors, path := fresh(), format)
     with pytest.raises(FormatError, match="unpacks to over 10 times"):
         load(pack(path.read_bytes()) + pack(b"\n" * 100_000) * 3)
 
 
 def test_the_unused_buckets_of_fasttext_may_pack_to_nothing(fresh, vectors, monkeypatch):
-    monkeypatch.setattr(streams, "_SMALL", 0)
+    monkeypatch.setattr(streams, "_ALWAYS_ALLOWED", 0)
     ngrams = NgramTable(3, 6, 200_000, np.int32([7]), vectors.matrix[:1])
     write(Embeddings(vectors.keys, vectors.matrix, ngrams=ngrams), path := fresh(".bz2"), "fasttext")
     assert path.stat().st_size * streams._GROWTH < 200_000 * 16
@@ -73,7 +73,7 @@ def test_an_archive_is_unpacked_no_further_than_it_states(load, method, peak):
 
 
 def test_parquet_with_endless_runs_is_refused(fresh, monkeypatch):
-    monkeypatch.setattr(streams, "_SMALL", 0)
+    monkeypatch.setattr(streams, "_ALWAYS_ALLOWED", 0)
     zeros = pa.FixedSizeListArray.from_arrays(np.zeros(2**21, np.int8), 2**16)
     pq.write_table(pa.table({"key": range(32), "vector": zeros}), path := fresh(), compression="zstd")
     with pytest.raises(FormatError, match="unpacks to over"):
