@@ -39,7 +39,7 @@ def replacing_together(paths: Sequence[StrPath]) -> Iterator[list[BinaryIO]]:
     with ExitStack() as cleanup:
         renames = []
         with ExitStack() as writing:
-            streams = []
+            streams: list[BinaryIO] = []
             for target in map(Path, paths):
                 if _is_stream(target):
                     streams.append(writing.enter_context(target.open("wb")))

@@ -5,7 +5,7 @@ import itertools
 import math
 import statistics
 
-from firth.formats import lines
+from firth.formats import foreign, lines
 from firth.formats.keys import cannot_hold, without_duplicates
 from firth.formats.records import Embeddings
 from firth.formats.rows import Rows
@@ -25,7 +25,9 @@ def read(source: Source) -> Embeddings:
     if (first := next(batches, None)) is None:
         raise source.error("the file holds no vectors")
     dim = statistics.mode(_count_values(line) for _, line in first[: lines.SAMPLE])
-    if not 1 <= dim <= MAX_DIM:
+    if not dim:  # as in prose with a heading such as `Chapter 1`
+        raise source.error(f"this is {foreign.describe(source)}")
+    if dim > MAX_DIM:
         raise source.error(f"a row is a key and then 1 to {MAX_DIM:,} numbers", f"line {first[0][0]:,}")
     keys, matrix = lines.read_rows(source, itertools.chain([first], batches), Rows(dim, 0, most))
     return without_duplicates(Embeddings(keys, matrix), source.path)
