@@ -14,7 +14,7 @@ BLOCK_BYTES = 1 << 21
 _GUESSED = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *(f"cp{page}" for page in (866, 874, 932, 949, *range(1250, 1259))),
-    *("latin-1", "iso8859-2", "iso8859-5", "iso8859-7", "koi8-r", "koi8-u", "mac-roman"),
+    *("latin-1", "iso8859-2", "iso8859-5", "iso8859-7", "koi8-r", "koi8-u"),
     *("big5", "euc-jp", "gb18030"),
 )
 

@@ -1,12 +1,12 @@
 """Prose that is wrapped at a fixed width: telling it from lines that are records, and joining its lines.
 
-The shares below were set on NLTK's Gutenberg books. docs/text.md lists what they were then checked on.
+The shares below were set on NLTK's Gutenberg books, Reuters stories and Declarations of Human Rights, and
+checked on its other corpora, on tweets and on purchase logs.
 """
 
 import itertools
 import re
 import statistics
-import string
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -16,10 +16,14 @@ SAMPLE = 1 << 17  # characters at the start of a file that decide for all of it
 _WIDTHS = range(25, 201)
 _CONTEXT = 2 * _WIDTHS.stop  # characters on each side of a line end that decide whether it stays
 _SENTENCE_END = tuple(".!?:…\"'”’»)。؟।")
-_PUNCTUATION = string.punctuation + "“”‘’«»„—…"
+
 # While lines are joined, these stand for a line end that stays and for one that leaves no space.
 _KEPT, _DROPPED = "\r", "\uffff"
-_AFTER_HYPHEN = re.compile(r"\n(?<=\w-\n) {0,40}(?=\w)")
+_BEFORE_BLANK_LINE = r"(?=[^\S\n]{0,200}\n)"
+_AFTER_HYPHEN = re.compile(r"-\n(?<=\w-\n) {0,40}(?=\w)")
+_AFTER_SENTENCE = re.compile(
+    rf"\n(?<=[{re.escape(''.join(_SENTENCE_END))}]\n)(?=(?P<indent>[ \t]{{0,40}})(?P<word>\S{{0,200}}))"
+)
 
 
 @dataclass(frozen=True)
@@ -40,50 +44,65 @@ class Wrapping:
 def find_wrapping(text: str) -> Wrapping | None:
     """How `text`, the start of a file, is wrapped. None if its lines are records."""
     lines = list(map(str.rstrip, text[:SAMPLE].split("\n")))
+    if not _has_margin(lines):
+        return None
     pairs = list(itertools.pairwise([*lines, ""]))
-    followed = [(line, after) for line, after in pairs if line and after]
-    # Where a line stops inside a sentence. Repeated lines are no more evidence than one.
-    breaks = {(line, after) for line, after in followed if not line.endswith(_SENTENCE_END)}
-    if len(breaks) < max(len(set(followed)) / 2, 4):
+    followed = {(line, after) for line, after in pairs if line and after}  # a repeat is no new evidence
+    # Where a line stops inside a sentence, and the next seems to carry it on.
+    breaks = [(line, after) for line, after in followed if not line.endswith(_SENTENCE_END)]
+    if len(breaks) < max(len(followed) / 2, 4):
         return None
     lengths = sorted(len(line) for line, _ in breaks)
-    width = lengths[len(lengths) * 99 // 100]
-    if width not in _WIDTHS or _share(len(line) > 1.5 * width for line in lines if line) > 0.1:
-        return None
+    width = _percentile(lengths, 99)
     next_words = [after.split(maxsplit=1)[0] for _, after in breaks]
-    if _share(len(word) < width / 3 and _continues_sentence(word) for word in next_words) < 0.35:
+    if width not in _WIDTHS or _share(_is_plain_word(word, width) for word in next_words) < 0.35:
         return None
+
+    # A program fills each line. Typists leave a ragged margin, so their paragraphs must end as prose does.
     needed = [len(line) + 1 + len(word) for (line, _), word in zip(breaks, next_words)]
-
-    # Typists and some programs leave a ragged margin. Then the ends of the paragraphs must be those of prose.
-    last_lines = {line for line, after in pairs if line and (not after or len(line) < 0.75 * width)}
-    is_prose = sum(line.endswith(_SENTENCE_END) for line in last_lines) >= max(len(last_lines) / 3, 2)
-    margin = max(0.85 * lengths[len(lengths) * 9 // 10], 0.7 * width)
-    is_ragged = is_prose and _share(room > margin for room in needed) >= 0.7
     is_filled = _share(room > width for room in needed) >= 0.9 and _vary([line for line, _ in breaks])
-    if not (is_ragged or is_filled):
+    margin = max(0.85 * _percentile(lengths, 90), 0.7 * width)
+    is_ragged = _share(room > margin for room in needed) >= 0.7 and _has_paragraphs(pairs, width)
+    if not (is_filled or is_ragged):
         return None
-    inner_ends = sum(len(line) < width / 2 and line.endswith(_SENTENCE_END) for line, _ in followed)
+
     blank_lines = sum(bool(line) and not after for line, after in pairs[:-2])
+    short_ends = sum(len(line) < width / 2 and line.endswith(_SENTENCE_END) for line, _ in followed)
     indent = statistics.mode(sorted(len(after) - len(after.lstrip()) for _, after in breaks))
-    return Wrapping(width, blank_lines >= inner_ends, indent)
+    return Wrapping(width, blank_lines >= short_ends, indent)
 
 
-def _continues_sentence(word: str) -> bool:
-    first = word[0]
-    is_code = any(map(str.isdigit, word)) or "_" in word.strip(_PUNCTUATION)
-    return first.isalpha() and not first.isupper() and not is_code
+def _has_margin(lines: list[str]) -> bool:
+    """Whether the longer lines are all about as long. This quickly rules out most files of records."""
+    lengths = sorted(map(len, filter(None, lines)))
+    return bool(lengths) and 0.85 * _percentile(lengths, 90) <= _percentile(lengths, 70) < _WIDTHS.stop
 
 
-def _share(answers: Iterable[bool]) -> float:
-    counts = Counter(answers)
-    return counts[True] / counts.total()
+def _is_plain_word(word: str, width: int) -> bool:
+    """A record more often starts with a capital, a number, a mark or a code."""
+    is_code = len(word) >= width / 3 or "_" in word or any(map(str.isdigit, word))
+    return word[0].isalpha() and not word[0].isupper() and not is_code
 
 
 def _vary(lines: list[str]) -> bool:
     """Records of a fixed number of words or of characters fill their lines too."""
     words, characters = Counter(len(line.split()) for line in lines), Counter(map(len, lines))
     return len(lines) >= 12 and max(*words.values(), *characters.values()) < 0.6 * len(lines)
+
+
+def _has_paragraphs(pairs: list[tuple[str, str]], width: int) -> bool:
+    """Whether sentences often end in the lines that are short or that a blank one follows."""
+    last_lines = {line for line, after in pairs if line and (not after or len(line) < 0.75 * width)}
+    return sum(line.endswith(_SENTENCE_END) for line in last_lines) >= max(len(last_lines) / 3, 2)
+
+
+def _percentile(ascending: list[int], percent: int) -> int:
+    return ascending[len(ascending) * percent // 100]
+
+
+def _share(answers: Iterable[bool]) -> float:
+    counts = Counter(answers)
+    return counts[True] / counts.total()
 
 
 def unwrap(blocks: Iterable[str], wrapping: Wrapping) -> Iterator[str]:
@@ -93,11 +112,12 @@ def unwrap(blocks: Iterable[str], wrapping: Wrapping) -> Iterator[str]:
         blocks: The text, cut anywhere, with line feeds as its only line ends.
         wrapping: How it is wrapped.
     """
-    held, done = "", 0
+    held, done = "", 0  # the end of the last block, and how much of that has been given out
     for block in itertools.chain(blocks, [None]):
         text = held + (block or "")
         stop = len(text) if block is None else max(len(text) - _CONTEXT, done)
-        marked = _AFTER_HYPHEN.sub(lambda gap: _DROPPED * len(gap[0]), _mark_kept_ends(text, wrapping))
+        marked = _mark_kept_ends(text, wrapping)
+        marked = _AFTER_HYPHEN.sub(lambda found: "-".ljust(len(found[0]), _DROPPED), marked)
         yield marked[done:stop].replace(_DROPPED, "").replace("\n", " ").replace(_KEPT, "\n")
         done = min(stop, _CONTEXT)
         held = text[stop - done :]
@@ -105,26 +125,18 @@ def unwrap(blocks: Iterable[str], wrapping: Wrapping) -> Iterator[str]:
 
 def _mark_kept_ends(text: str, wrapping: Wrapping) -> str:
     """`text` with `_KEPT` for each line end that wrapping did not make."""
-    before_blank_line = r"(?=[^\S\n]{0,200}\n)"
     if not wrapping.width:
-        return re.sub(rf"\n{before_blank_line}", _KEPT, text)
+        return re.sub(rf"\n{_BEFORE_BLANK_LINE}", _KEPT, text)
     half = wrapping.width // 2
     # Headings, lists and verse: the line is under half full, and the next word would have fitted.
-    after_short_line = rf"(?<![^\n{_KEPT}]{{{half}}}\n)(?! {{0,8}}\S{{{half}}})"
-    after_long_line = rf"(?<=[^\n{_KEPT}]{{{3 * half}}}\n)"
-    if not wrapping.blank_lines:
-        text = _mark_last_lines(text, wrapping)
-    return re.sub(rf"\n(?:{before_blank_line}|{after_short_line}|{after_long_line})", _KEPT, text)
+    after_short_line = rf"(?<!.{{{half}}}\n)(?! {{0,8}}\S{{{half}}})"
+    after_long_line = rf"(?<=.{{{3 * half}}}\n)"
+    marked = re.sub(rf"\n(?:{_BEFORE_BLANK_LINE}|{after_short_line}|{after_long_line})", _KEPT, text)
 
+    def mark_paragraph(end: re.Match[str]) -> str:
+        """It ends where a sentence does, if the next line is indented or its first word had room."""
+        line = text[max(end.start() - wrapping.width, 0) : end.start()].rpartition("\n")[2]
+        had_room = len(line) + 1 + len(end["word"]) <= wrapping.width
+        return _KEPT if had_room or len(end["indent"]) > wrapping.indent else "\n"
 
-def _mark_last_lines(text: str, wrapping: Wrapping) -> str:
-    """A paragraph ends where a sentence does, if the next line is indented or its first word had room."""
-    width = wrapping.width
-
-    def mark(end: re.Match[str]) -> str:
-        line = text[max(end.start() - width, 0) : end.start()].rpartition("\n")[2]
-        is_indented = len(end["indent"]) > wrapping.indent
-        return _KEPT if is_indented or len(line) + 1 + len(end["word"]) <= width else "\n"
-
-    stop = f"[{re.escape(''.join(_SENTENCE_END))}]"
-    return re.sub(rf"\n(?<={stop}\n)(?=(?P<indent>[ \t]{{0,40}})(?P<word>\S{{0,200}}))", mark, text)
+    return marked if wrapping.blank_lines else _AFTER_SENTENCE.sub(mark_paragraph, marked)
