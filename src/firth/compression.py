@@ -1,6 +1,7 @@
 """Compressed streams and zip archives: told by their content when read, and by their suffix when written."""
 
 import bz2
+import errno
 import gzip
 import io
 import lzma
@@ -55,13 +56,10 @@ class ZipMember:
     @contextmanager
     def open(self) -> Iterator[io.BufferedReader]:
         """The file's bytes. Damage, a password or an unknown method of compression is a FormatError."""
-        with _naming_damage(self.name):
-            try:
-                stream: Any = self.archive.open(self.info.filename)
-            except RuntimeError as error:
-                raise FormatError(f"{self.name}: {error}; unpack the archive first") from None
-            with io.BufferedReader(stream) as buffered:
-                yield buffered
+        with _naming_zip_faults(self.name):
+            stream: Any = self.archive.open(self.info.filename)
+        with _naming_damage(self.name), io.BufferedReader(stream) as buffered:
+            yield buffered
 
 
 @contextmanager
@@ -74,15 +72,30 @@ def unzipping(stream: BinaryIO, name: StrPath) -> Iterator[list[ZipMember]]:
     """
     if not stream.seekable():
         raise FormatError(f"{name} is a zip archive, which cannot be read from a pipe; give its path")
-    with _naming_damage(name):
+    with _naming_zip_faults(name):
         archive = zipfile.ZipFile(stream)
     with archive:
-        files = {PurePosixPath(info.filename).parts: info for info in archive.infolist() if not info.is_dir()}
+        files = {PurePosixPath(info.filename).parts: info for info in archive.infolist()}
         yield [
             ZipMember(archive, files[parts], f"{name}/{files[parts].filename}")
             for parts in sorted(files)
-            if not any(part.startswith((".", "__MACOSX")) for part in parts)
+            if parts
+            and not files[parts].is_dir()
+            and not any(part.startswith((".", "__MACOSX")) for part in parts)
         ]
+
+
+@contextmanager
+def _naming_zip_faults(name: StrPath) -> Iterator[None]:
+    try:
+        with _naming_damage(name):
+            yield
+    except RuntimeError as error:  # a password, or a method or version that Python lacks
+        raise FormatError(f"{name}: {error}; unpack the archive first") from None
+    except FormatError:
+        raise
+    except (ValueError, OverflowError) as error:  # a name that does not decode, or an impossible offset
+        raise FormatError(f"{name}: the archive is damaged ({error})") from None
 
 
 @contextmanager
@@ -90,7 +103,8 @@ def _naming_damage(name: StrPath) -> Iterator[None]:
     try:
         yield
     except (EOFError, OSError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
-        if getattr(error, "errno", None) or isinstance(error, FormatError):  # the disk's, or the reader's
+        # The disk's errors and the reader's pass. A damaged offset makes a seek fail with EINVAL.
+        if getattr(error, "errno", None) not in (None, errno.EINVAL) or isinstance(error, FormatError):
             raise
         raise FormatError(f"{name}: the compressed data is damaged or cut short ({error})") from None
 

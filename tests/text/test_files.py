@@ -121,3 +121,14 @@ def test_a_part_of_a_file_is_text_however_it_starts(spell, tmp_path):
     (path := tmp_path / "a.txt").write_text("%PDF-1 is a mark")
     corpus = firth.read_corpus([ListedFile(path, is_part=True)], min_count=1, tokenizer="spaces")
     assert spell(corpus) == [["%pdf-1", "is", "a", "mark"]]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_any_damaged_byte_of_an_archive_is_harmless_or_a_value_error(read):
+    data, refused = zipped({"é.txt": "the cat"}), 0
+    for place in range(4, len(data)):
+        try:
+            assert read({"a.zip": data[:place] + b"\xff" + data[place + 1 :]}) == [["the", "cat"]]
+        except ValueError as error:
+            refused += "a.zip" in str(error)
+    assert refused > 30
