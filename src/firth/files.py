@@ -40,14 +40,15 @@ def replacing_together(paths: Sequence[StrPath]) -> Iterator[list[BinaryIO]]:
         renames = []
         with ExitStack() as writing:
             streams: list[BinaryIO] = []
-            for target in map(Path, paths):
+            for target in map(Path, reversed(paths)):  # so that a failed write names the main file
                 if _is_stream(target):
                     streams.append(writing.enter_context(target.open("wb")))
                     continue
                 draft = cleanup.enter_context(_draft(target))
                 streams.append(writing.enter_context(_synced(draft, target)))
                 renames.append((draft, target.resolve()))
-            yield streams
+            yield streams[::-1]
+        renames.reverse()
         old = [target for _, target in renames[1:] if target.exists()]
         _rename_all(renames, {target: cleanup.enter_context(_draft(target)) for target in old})
 

@@ -51,7 +51,7 @@ _NOT_TEXT = {
 }
 _MARKUP = {
     "a Git LFS pointer (`git lfs pull` fetches the file itself)": rb"version https://git-lfs\.",
-    "a web page": rb"(?i)(<!--.*?-->\s*)?<(!doctype html|html|head|body)[\s>]",
+    "a web page": rb"(?i)(<!--.*?-->\s*)?<(!doctype html|html|head|body|table)[\s>]",
     "an SVG picture": rb"(<\?xml.*?)?<svg[\s>]",
     "an XML document": rb"<\?xml\s",
     "JSON": rb'(\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*\[\s*[-\d"]|\[\s*"[^"\n]*"\s*,',

@@ -54,8 +54,8 @@ WRITTEN = [(format, "") for format, entry in FORMATS.items() if entry.function("
 def test_a_full_disk_is_one_line_and_leaves_the_old_file(cli, format, suffix):
     (old := Path(f"old{suffix}")).write_text("old")
     with room_for(30_000):
-        result = cli("convert", "vectors", old, "--format", format)
-    assert result.error.startswith("firth: old") and result.error.endswith(": cannot write: File too large")
+        result = cli("convert", "vectors", old, "--format", format, "--force")
+    assert result.error == f"firth: {old}: cannot write: File too large"
     assert (old.read_text(), names()) == ("old", [old.name, "text", "vectors"])
 
 

@@ -49,7 +49,7 @@ def test_the_unused_buckets_of_fasttext_may_pack_to_nothing(fresh, vectors, monk
     monkeypatch.setattr(streams, "_ALWAYS_ALLOWED", 0)
     ngrams = NgramTable(3, 6, 200_000, np.int32([7]), vectors.matrix[:1])
     write(Embeddings(vectors.keys, vectors.matrix, ngrams=ngrams), path := fresh(".bz2"), "fasttext")
-    assert path.stat().st_size * streams._GROWTH < 200_000 * 16
+    assert path.stat().st_size * streams._MAX_RATIO < 200_000 * 16
     assert read(path).ngrams.ids.tolist() == [7]
 
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -16,6 +17,13 @@ def test_arrow_reads_our_table(fresh, vectors):
 def test_columns_of_other_names_are_found_by_type(fresh):
     pq.write_table(pa.table({"embedding": [[1.0, 2.0]], "rank": [1], "word": ["a"]}), path := fresh())
     assert (read(path).keys, read(path).matrix.tolist()) == (["a"], [[1, 2]])
+
+
+def test_a_data_frame_with_a_column_for_each_dimension_loads(fresh, vectors):
+    frame = pd.DataFrame(vectors.matrix, vectors.keys).add_prefix("V").assign(share=0.5)
+    frame[["V3", "share", "V0", "V1", "V2"]].to_parquet(path := fresh())
+    assert read(path).keys == vectors.keys
+    assert np.array_equal(read(path).matrix, vectors.matrix)
 
 
 @pytest.mark.parametrize(

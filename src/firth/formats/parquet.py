@@ -1,6 +1,7 @@
 """Parquet: a row for each key, with the columns `key`, `vector` and perhaps `count`."""
 
 import os
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -46,16 +47,14 @@ def _read_table(table: Any, source: Source) -> Embeddings:
 
     schema = table.schema_arrow
     key = _column(schema, "key", "strings", lambda type: type in (pa.string(), pa.large_string()))
-    vector = _column(schema, "vector", "lists of numbers", _is_vector)
-    if not _is_vector(schema.field(vector).type):
-        raise ValueError(f"the column {vector!r} does not hold lists of numbers")
+    vector = _value_columns(schema)
     counted = schema.names.count("count") == 1 and pa.types.is_integer(schema.field("count").type)
     wanted = min(table.metadata.num_rows, source.limit or table.metadata.num_rows)
-    dim = getattr(schema.field(vector).type, "list_size", None)
+    dim = getattr(schema.field(vector[0]).type, "list_size", None)
     keys: list[Any] = []
     counts: list[int] = []
     rows = None
-    for batch in table.iter_batches(_BATCH, columns=[key, vector, *["count"] * counted]):
+    for batch in table.iter_batches(_BATCH, columns=[key, *vector, *["count"] * counted]):
         batch = batch.slice(0, max(wanted - len(keys), 0))
         if not len(batch):
             break
@@ -69,6 +68,23 @@ def _read_table(table: Any, source: Source) -> Embeddings:
         raise ValueError(f"it does not hold a string or an integer for each of its {wanted:,} keys")
     matrix = rows.finish() if rows else np.empty((0, dim or 1), np.float32)
     return Embeddings(keys, matrix, np.array(counts).astype(np.int64) if counted else None)
+
+
+def _value_columns(schema: Any) -> list[str]:
+    """One column of lists, or else one of floats for each dimension, numbered as by pandas or R."""
+    from pyarrow import types
+
+    numbered = {
+        field.name: int(found[1])
+        for field in schema
+        if types.is_floating(field.type) and (found := re.fullmatch(r"\D*(\d{1,9})", field.name))
+    }
+    if len(numbered) > 1 and not any(map(_is_vector, schema.types)):
+        return sorted(numbered, key=numbered.__getitem__)
+    name = _column(schema, "vector", "lists of numbers", _is_vector)
+    if not _is_vector(schema.field(name).type):
+        raise ValueError(f"the column {name!r} does not hold lists of numbers")
+    return [name]
 
 
 def _column(schema: Any, name: str, kind: str, suits: Callable[[Any], bool]) -> str:
@@ -88,7 +104,7 @@ def _is_vector(type: Any) -> bool:
     return listed and (types.is_floating(type.value_type) or types.is_integer(type.value_type))
 
 
-def _vectors(batch: Any, name: str, dim: int | None, before: int, source: Source) -> np.ndarray:
+def _vectors(batch: Any, names: list[str], dim: int | None, before: int, source: Source) -> np.ndarray:
     import pyarrow.compute as pc
 
     for column, title in zip(batch.columns, batch.schema.names):
@@ -96,12 +112,15 @@ def _vectors(batch: Any, name: str, dim: int | None, before: int, source: Source
             raise source.error(
                 f"{title!r} is missing", f"row {before + column.to_pylist().index(None) + 1:,}"
             )
-    lengths = pc.list_value_length(batch[name]).to_numpy()
+    if len(names) > 1:
+        return converted(np.column_stack([batch[name].to_numpy() for name in names]))
+    lists = batch[names[0]]
+    lengths = pc.list_value_length(lists).to_numpy()
     dim = dim or min(max(int(lengths[0]), 1), MAX_DIM)
     if (wrong := np.flatnonzero(lengths != dim)).size:
         problem = f"the row has {lengths[wrong[0]]:,} values, where {dim:,} are expected"
         raise source.error(problem, f"row {before + wrong[0] + 1:,}")
-    return converted(batch[name].flatten().to_numpy(zero_copy_only=False)).reshape(-1, dim)
+    return converted(lists.flatten().to_numpy(zero_copy_only=False)).reshape(-1, dim)
 
 
 def write(embeddings: Embeddings, target: Target) -> None:
