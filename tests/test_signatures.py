@@ -20,6 +20,7 @@ from firth.training import Options
         (firth.train, [firth.Settings, Options]),
         (firth.Model.train, [firth.Settings, Options]),
         (firth.factorize, [counts.FactorizeSettings]),
+        (firth.read_corpus, [TextSettings]),
         (counts.cooccurrence, [counts.CountSettings]),
         (counts.one_hot, [TextSettings]),
         (counts.bag_of_words, [TextSettings]),
@@ -51,6 +52,7 @@ firth.train("text.txt", dimm=5)  # type: ignore[call-arg]
 firth.train("text.txt", dim="5")  # type: ignore[arg-type]
 firth.train("text.txt").vector  # type: ignore[attr-defined]
 model.train("text.txt", architecture="glove")  # type: ignore[arg-type]
+firth.read_corpus("text.txt", min_count="2")  # type: ignore[arg-type]
 firth.factorize("text.txt", epochs=1)  # type: ignore[call-arg]
 """
     (path := tmp_path / "program.py").write_text(program)

@@ -3,10 +3,12 @@
 import dataclasses
 import re
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from firth.progress import Report, silent
 from firth.settings import TextSettings
+from firth.signatures import signature_of
 from firth.text.corpus import Corpus
 from firth.text.phrasebook import Key
 from firth.text.phrases import join_phrases, learn_phrases
@@ -18,6 +20,17 @@ from firth.text.vocabulary import choose_words
 _INTEGER = re.compile("0|-?[1-9][0-9]{0,99}")
 
 
+@dataclass(frozen=True)
+class _ReadCall(TextSettings):
+    source: Source | Corpus
+    settings: TextSettings | None = None
+    _: KW_ONLY
+    tokenizer: Any = None  # wider than the setting, since it may be a model's own
+    known: Sequence[Key] = ()
+    report: Report = silent
+
+
+@signature_of(_ReadCall)
 def read_corpus(
     source: Source | Corpus,
     settings: TextSettings | None = None,
