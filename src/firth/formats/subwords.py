@@ -37,10 +37,6 @@ def compose(words: Sequence[Any], ngrams: NgramTable, own_rows: np.ndarray | Non
     return result
 
 
-def compose_one(word: Any, ngrams: NgramTable) -> np.ndarray:
-    return compose([word], ngrams)[0]
-
-
 def compose_stored(words: Sequence[Any], ngrams: NgramTable, own_rows: np.ndarray) -> np.ndarray:
     """`compose(words, ngrams, own_rows)` for a file's parts, unless a small file asks for hours of sums."""
     lengths = np.fromiter(map(len, map(str, words)), np.int64, len(words)) + 2  # with the brackets

@@ -46,10 +46,6 @@ def ngram_buckets(
     return offsets_of(np.concatenate(counts)), np.concatenate(ids)
 
 
-def word_buckets(word: Key, shortest: int, longest: int, buckets: int) -> list[int]:
-    return ngram_buckets([word], shortest, longest, buckets)[1].tolist()
-
-
 def _bracketed(word: Key) -> str:
     """Integer keys are names, not spellings, so they have no n-grams."""
     return f"<{word}>" if isinstance(word, str) and word != _SENTENCE_END else ""

@@ -35,8 +35,6 @@ class Phrasebook:
         except TypeError:  # integers
             return self.delimiter.join(map(str, phrase))
 
-    spell = token_for
-
     def find(self, tokens: Sequence[Key]) -> Iterator[tuple[int, Phrase]]:
         """The phrases among `tokens`, each with its position. Of two that overlap, the left one wins."""
         first_words, connectors, free = self._first_words, self.connectors, 0

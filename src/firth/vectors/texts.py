@@ -20,7 +20,7 @@ from firth.vectors.pooling import bag_means, sif_weights
 
 if TYPE_CHECKING:
     from firth.text import Key
-    from firth.vectors.table import Table
+    from firth.vectors.table import WordTable
 
 Weights = Literal["mean", "sif"]
 Empty = Literal["warn", "error", "zero"]
@@ -68,7 +68,7 @@ class TextTokens:
 
 
 def embed(
-    vectors: Table,
+    vectors: WordTable,
     texts: Any,
     weights: Weights,
     empty: Empty,
@@ -93,7 +93,7 @@ def embed(
 
 
 def embed_batch(
-    vectors: Table,
+    vectors: WordTable,
     texts: Sequence[Any],
     weights: Weights = "mean",
     tokenizer: Split | None = None,
@@ -121,7 +121,7 @@ def embed_batch(
 
 
 def look_up_tokens(
-    vectors: Table, texts: Sequence[Any], tokenizer: Split | None = None, lowercase: bool | None = None
+    vectors: WordTable, texts: Sequence[Any], tokenizer: Split | None = None, lowercase: bool | None = None
 ) -> TextTokens:
     """The tokens that `embed` finds in texts, and the vectors that it averages.
 
@@ -158,7 +158,7 @@ def _report_empty(known: np.ndarray, empty: Empty) -> None:
     warnings.warn(warning, stacklevel=4)
 
 
-def _tokenizer_for(vectors: Table, function: Split | None, lowercase: bool | None) -> Tokenizer:
+def _tokenizer_for(vectors: WordTable, function: Split | None, lowercase: bool | None) -> Tokenizer:
     """The model's tokeniser, with whatever the caller replaces."""
     own = vectors.tokenizer or _AS_TYPED
     if function is not None and not callable(function):
@@ -172,7 +172,7 @@ def _tokenizer_for(vectors: Table, function: Split | None, lowercase: bool | Non
     return replace(own, kind="spaces" if own.kind == "tokens" else own.kind, lowercase=lowercase)
 
 
-def _keys_in(piece: Key, vectors: Table, foreign: bool) -> Sequence[Key]:
+def _keys_in(piece: Key, vectors: WordTable, foreign: bool) -> Sequence[Key]:
     """The keys in a piece between spaces that is no key itself: `7,` may be an integer, and `man.` a word."""
     if not isinstance(piece, str) or (piece.isascii() and piece.isalpha()):
         return [piece]
@@ -188,7 +188,7 @@ def _keys_in(piece: Key, vectors: Table, foreign: bool) -> Sequence[Key]:
     return whole if known_whole == len(whole) or known_whole > known_plain or not plain else plain
 
 
-def _match_keys(encoded: Encoded, vectors: Table, foreign: bool) -> Encoded:
+def _match_keys(encoded: Encoded, vectors: WordTable, foreign: bool) -> Encoded:
     """The texts with `_keys_in` in place of each unknown piece."""
     words = encoded.words
     unknown = np.flatnonzero(vectors.lexicon.rows(words) < 0).tolist()
@@ -200,7 +200,7 @@ def _match_keys(encoded: Encoded, vectors: Table, foreign: bool) -> Encoded:
     return Encoded(replaced.words, tokens.values, offsets_of(tokens.lengths)[encoded.offsets])
 
 
-def _rows_of(vectors: Table, words: Sequence[Key]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _rows_of(vectors: WordTable, words: Sequence[Key]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A float32 table, each word's place in it or −1, and the model's row behind each place."""
     if len(words) > _FEW and vectors.ngrams is None and vectors.storage.dtype == np.float32:
         table = vectors.storage[:]
