@@ -1,7 +1,7 @@
 """Evaluation sets, read as their publishers ship them. A file's content shows its layout."""
 
 import csv
-import io
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -11,11 +11,10 @@ from statistics import fmean
 
 from firth.compression import decompressing
 from firth.files import StrPath
+from firth.vectors.cells import SAMPLE, Row, is_number, split_rows
 
 _LARGEST = 100_000_000  # bytes
-_SAMPLE = 200  # lines that decide the layout
 _PAIR, _QUESTION = "two words and a rating", "the four words of an analogy"
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?")
 _DECIMAL = re.compile(r"\d+[.,]\d+")
 _BAD_RATING = re.compile(r"nan|n/?a|null|none|[-+]?inf(inity)?|[-?]|#.+|.*\d[.,．]\d+\D*", re.IGNORECASE)
 _WORD_HEADING = re.compile(r"(word|verb|term)[ _-]?[12ab]", re.IGNORECASE)
@@ -25,7 +24,12 @@ _LETTERS_HEADER = re.compile(
 _MEAN_HEADING = re.compile(r"mean|average|avg|gold", re.IGNORECASE)
 _RATER_HEADING = re.compile(r"\D*\d\d?")
 _SCORE_HEADING = re.compile(r"score|sim|related|rating|human", re.IGNORECASE)
-_THIRD_WORD_HEADING = re.compile(r"(word|verb|term)[ _-]?[3c]", re.IGNORECASE)
+_QUESTION_HEADINGS = [  # of the four words, without case, spaces or underscores
+    *(("word1", "word2", "word3", last) for last in ("word4", "target", "answer", "expected")),
+    ("w1", "w2", "w3", "w4"),
+    ("a", "b", "c", "d"),
+]
+_THIRD_WORD_HEADING = re.compile(r"(word|verb|term)[ _-]?3|word[ _-]c", re.IGNORECASE)
 _SECTION_HEADING = re.compile(r"section|category|type|group|relation|class", re.IGNORECASE)
 _PART_OF_SPEECH = re.compile(r"[a-z]|noun|verb|adj(ective)?|adv(erb)?|(nn|vb|jj|rb)[a-z]?", re.IGNORECASE)
 _TAGGED = re.compile(r".+-[nvjar]")  # MEN's parts of speech: sun-n
@@ -52,20 +56,6 @@ class AnalogySet:
 EvaluationSet = PairSet | AnalogySet
 
 
-@dataclass(frozen=True)
-class _Row:
-    line: int
-    section: str
-    cells: list[str]
-    has_separator: bool = True  # a title seldom has
-
-    def __getitem__(self, column: int) -> str:
-        return self.cells[column] if column < len(self.cells) else ""
-
-    def error(self, expected: str) -> ValueError:
-        return ValueError(f"line {self.line}: expected {expected}, but found {self.cells!r:.120}")
-
-
 def read_sets(sources: StrPath | EvaluationSet | Iterable[StrPath | EvaluationSet]) -> list[EvaluationSet]:
     """The sets in `sources`, files or folders. Each is named by its stem, or its path where stems clash."""
     items: list[Path | EvaluationSet] = []
@@ -85,7 +75,7 @@ def read_set(path: StrPath, name: str | None = None) -> EvaluationSet:
     try:
         if len(content) > _LARGEST:
             raise ValueError("an evaluation set holds at most 100 MB; is this a model or a corpus?")
-        return _parse(name or Path(path).stem, _rows(content.decode("utf-8-sig")))
+        return _parse(name or Path(path).stem, split_rows(content.decode("utf-8-sig")))
     except UnicodeDecodeError:
         raise ValueError(f"{path}: an evaluation set must be UTF-8 text, and this is not") from None
     except (ValueError, csv.Error) as error:
@@ -101,44 +91,20 @@ def _files(path: Path) -> list[Path]:
     return files
 
 
-def _rows(text: str) -> list[_Row]:
-    """The lines as cells, without comments and empty rows. A line such as `: family` opens a section."""
-    lines, section = [], ""
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
-        if re.match(r'\s*"?:\s*\w', line):
-            section = line.strip().strip(':,;"').strip()
-        elif not re.match(r'\s*"?#', line) and line.strip(' \t\n,;|"'):
-            lines.append((number, section, line.rstrip()))
-    sample = [line for *_, line in lines[:_SAMPLE]]
-    separators = (
-        mark for mark in "\t;|," if 2 * sum(line.count(mark) >= 2 for line in sample) >= len(sample)
-    )
-    separator = next(separators, None)
-    return [
-        _Row(number, section, _cells(line, separator), not separator or separator in line)
-        for number, section, line in lines
-    ]
-
-
-def _cells(line: str, separator: str | None) -> list[str]:
-    if separator is None or (separator == "\t" and "\t" not in line):
-        return line.split()
-    if separator == "\t":  # a quotation mark among tabs is text, unless a pair of them wraps the cell
-        return [re.sub(r'^"(.*)"$', r"\1", cell.strip()) for cell in line.split("\t")]
-    cells = next(csv.reader([line.rstrip(separator)], delimiter=separator, skipinitialspace=True))
-    return [cell.strip() for cell in cells]
-
-
-def _parse(name: str, rows: list[_Row]) -> EvaluationSet:
-    sample = rows[:_SAMPLE]
+def _parse(name: str, rows: list[Row]) -> EvaluationSet:
+    sample = rows[:SAMPLE]
     numbers: list[int] = []
     words: list[int] = []
     for column in range(max((len(row.cells) for row in sample), default=0)):
         filled = [row[column] for row in sample if row[column]]
         if 2 * len(filled) >= len(sample):
-            (numbers if 2 * sum(map(_is_number, filled)) >= len(filled) else words).append(column)
+            (numbers if 2 * sum(map(is_number, filled)) >= len(filled) else words).append(column)
+    if analogies := _headed_analogies(name, rows, words, numbers):
+        return analogies
     if len(words) in (4, 5) and _holds_analogies(rows, words, numbers):
         return _analogies(name, rows, words, numbers)
+    if header := next((row for row in rows[:10] if _names_third_word(row)), None):
+        raise header.error("a header that names the four words of an analogy, above as many columns")
     if len(words) >= 2 and numbers[:1] == [0] and len(numbers) > 1:
         numbers = numbers[1:]  # the first column numbers the rows
     if len(words) < 2 and sorted(words + numbers) == [0, 1, 2]:  # keys that are numbers themselves
@@ -148,20 +114,18 @@ def _parse(name: str, rows: list[_Row]) -> EvaluationSet:
     return _pairs(name, rows, words, numbers)
 
 
-def _holds_analogies(rows: list[_Row], words: list[int], numbers: list[int]) -> bool:
+def _holds_analogies(rows: list[Row], words: list[int], numbers: list[int]) -> bool:
     """Beside four columns of text, a number is either a question's section or a pair's rating."""
     if numbers in ([], [0]):
         return True
     header = _header(rows, numbers[-1])
-    if any(map(_THIRD_WORD_HEADING.fullmatch, header.cells)) or _LETTERS_HEADER.search(
-        " ".join(header.cells)
-    ):
+    if _names_third_word(header) or _LETTERS_HEADER.search(" ".join(header.cells)):
         return True
     if any(_SCORE_HEADING.search(header[c]) or _MEAN_HEADING.search(header[c]) for c in numbers):
         return False
     if numbers[-1] < words[0] or _SECTION_HEADING.search(header[numbers[-1]]):
         return True
-    data = [row for row in rows if _is_number(row[numbers[-1]])]
+    data = [row for row in rows if is_number(row[numbers[-1]])]
     has_decimals = any(_DECIMAL.search(row[column]) for row in data for column in numbers)
     has_tags = any(_holds_tags(data, column) for column in words)
     if has_decimals or has_tags or _names_words(header):
@@ -176,24 +140,25 @@ def _holds_analogies(rows: list[_Row], words: list[int], numbers: list[int]) -> 
     return True
 
 
-def _header(rows: list[_Row], column: int) -> _Row:
+def _header(rows: list[Row], column: int) -> Row:
     """The row above the first number of `column`, or an empty one."""
-    start = next(i for i, row in enumerate(rows) if _is_number(row[column]))
-    return rows[start - 1] if start else _Row(0, "", [])
+    start = next(i for i, row in enumerate(rows) if is_number(row[column]))
+    return rows[start - 1] if start else Row(0, "", [])
 
 
-def _pairs(name: str, rows: list[_Row], words: list[int], numbers: list[int]) -> PairSet:
+def _pairs(name: str, rows: list[Row], words: list[int], numbers: list[int]) -> PairSet:
     header, rows = _split_header(rows, numbers[0])
     named = [column for column in words if _WORD_HEADING.fullmatch(header[column])]
+    named.sort(key=lambda column: header[column].lower()[-1])
     untagged = [column for column in words if not _holds_tags(rows, column)]
     first, second = next(columns for columns in (named, untagged, words) if len(columns) >= 2)[:2]
-    scores = _score_columns(header, [column for column in numbers if column > second] or numbers)
+    scores = _score_columns(header, [column for column in numbers if column > max(first, second)] or numbers)
     pairs, ratings = [], []
     for row in rows:
         given = list(filter(None, row.cells[scores]))
         if row.cells == header.cells or not (row[first] or row[second] or given):
             continue
-        if not (row[first] and row[second] and given and all(map(_is_number, given))):
+        if not (row[first] and row[second] and given and all(map(is_number, given))):
             raise row.error(_PAIR)
         if scores.stop == len(header.cells) < len(row.cells) and row.cells[-1].isdecimal():
             raise row.error(
@@ -208,25 +173,26 @@ def _pairs(name: str, rows: list[_Row], words: list[int], numbers: list[int]) ->
     return PairSet(name, pairs, ratings)
 
 
-def _split_header(rows: list[_Row], column: int) -> tuple[_Row, list[_Row]]:
+def _split_header(rows: list[Row], column: int) -> tuple[Row, list[Row]]:
     """The header, if any, and the data, which begins where `column` holds a rating, even a bad one."""
     start = next(
-        i for i, row in enumerate(rows) if _is_number(row[column]) or _BAD_RATING.fullmatch(row[column])
+        i for i, row in enumerate(rows) if is_number(row[column]) or _BAD_RATING.fullmatch(row[column])
     )
     if named := next((i + 1 for i, row in enumerate(rows[: start + 1]) if _names_words(row)), 0):
         start = named
     elif start and (not (above := rows[start - 1])[column] or any(map(_DECIMAL.fullmatch, above.cells))):
         _refuse_if_data(above, 2, _PAIR)
-    return rows[start - 1] if start else _Row(0, "", []), rows[start:]
+    return rows[start - 1] if start else Row(0, "", []), rows[start:]
 
 
-def _refuse_if_data(row: _Row, cells: int, expected: str) -> None:
-    """A line just above the data, with so many cells, may be data with one too few or too many."""
-    if row.has_separator and sum(map(bool, row.cells)) >= cells:
+def _refuse_if_data(row: Row, cells: int, expected: str) -> None:
+    """A line just above the data, with so many cells, may be data with one too few, or part of a row."""
+    has_open_quote = row[0].startswith('"') and "".join(row.cells).count('"') % 2
+    if has_open_quote or (row.has_separator and sum(map(bool, row.cells)) >= cells):
         raise row.error(f"{expected} (if this is a title, start it with #)")
 
 
-def _score_columns(header: _Row, numbers: list[int]) -> slice:
+def _score_columns(header: Row, numbers: list[int]) -> slice:
     """The column of the mean rating, or every rater's where the file gives no mean."""
     means = [column for column in numbers if _MEAN_HEADING.search(header[column])]
     if not means and len(numbers) > 1 and all(_RATER_HEADING.fullmatch(header[column]) for column in numbers):
@@ -236,14 +202,30 @@ def _score_columns(header: _Row, numbers: list[int]) -> slice:
     return slice(column, column + 1)
 
 
-def _analogies(name: str, rows: list[_Row], columns: list[int], numbers: list[int]) -> AnalogySet:
-    width = max(columns + numbers) + 1
-    has_long_words = any(len(cell) > 2 for cell in rows[-1].cells)  # else `a b c d` may be a question
+def _headed_analogies(name: str, rows: list[Row], words: list[int], numbers: list[int]) -> AnalogySet | None:
+    """The questions below a header that names their four words, in whatever order. None if there is none."""
+    for (place, header), expected in itertools.product(enumerate(rows[:10]), _QUESTION_HEADINGS):
+        headings = [re.sub(r"[ _-]", "", cell.lower()) for cell in header.cells]
+        if header.section or not set(expected) <= set(headings):
+            continue
+        columns = list(map(headings.index, expected))
+        # Letters may also head the columns of four raters, or be the words of a question.
+        if expected[0] != "a" or (set(columns) <= set(words) and _has_long_words(rows)):
+            others = [column for column in words + numbers if column not in columns]
+            labels = [column for column in others if _SECTION_HEADING.search(header[column])]
+            labels = labels or [column for column in others if column in words]
+            widths = range(max(columns + labels) + 1, len(headings) + 1)
+            return _questions(name, rows[place + 1 :], columns, labels, numbers, widths)
+    return None
 
-    def is_header(row: _Row) -> bool:
-        return _names_words(row) or bool(
-            has_long_words and not row.section and _LETTERS_HEADER.search(" ".join(row.cells))
-        )
+
+def _analogies(name: str, rows: list[Row], words: list[int], numbers: list[int]) -> AnalogySet:
+    """The questions in four columns of `words`. Of five, the one with the fewest values is the section."""
+    width = max(words + numbers) + 1
+
+    def is_header(row: Row) -> bool:
+        is_lettered = not row.section and _LETTERS_HEADER.search(" ".join(row.cells))
+        return _names_words(row) or bool(is_lettered and _has_long_words(rows))
 
     if headers := [i for i, row in enumerate(rows[:10]) if is_header(row)]:
         start = headers[0] + 1
@@ -253,29 +235,56 @@ def _analogies(name: str, rows: list[_Row], columns: list[int], numbers: list[in
         start = next(i for i, row in enumerate(rows) if row.section or row[width - 1])
         if start and not rows[start].section:
             _refuse_if_data(rows[start - 1], width - 1, _QUESTION)
-    if not (rows := rows[start:]):
+    labels = [_fewest_values(rows[start:], words)] if len(words) == 5 else []
+    columns = [column for column in words if column not in labels]
+    return _questions(name, rows[start:], columns, labels, numbers, range(width, width + 1))
+
+
+def _questions(
+    name: str, rows: list[Row], columns: list[int], labels: list[int], numbers: list[int], widths: range
+) -> AnalogySet:
+    """The words in `columns`, with sections from one of the columns `labels`, or else of `numbers`."""
+    if not rows:
         raise ValueError("there is a header, but no question below it")
     for row in rows:
-        if len(row.cells) != width or not all(row[column] for column in columns):
+        if len(row.cells) not in widths or not all(row[column] for column in columns):
             raise row.error(_QUESTION)
     sections = [row.section for row in rows]
-    values = {column: {row[column] for row in rows} for column in columns + numbers}
-    # Numbers that never repeat count the rows, and those with decimals are weights.
-    numbered = [c for c in numbers if len(values[c]) < len(rows) and all(map(str.isdecimal, values[c]))]
-    labels = columns if len(columns) == 5 else [] if any(sections) else numbered
-    if labels:  # the column with the fewest values names the section
-        label = min(labels, key=lambda column: len(values[column]))
-        columns, sections = [column for column in columns if column != label], [row[label] for row in rows]
+    if not labels and not any(sections):
+        labels = [column for column in numbers if column not in columns and _numbers_sections(rows, column)]
+    if labels:
+        label = _fewest_values(rows, labels)
+        sections = [_section_name(row[label]) for row in rows]
     return AnalogySet(name, [tuple(row[column] for column in columns) for row in rows], sections)
 
 
-def _names_words(row: _Row) -> bool:
+def _fewest_values(rows: list[Row], columns: list[int]) -> int:
+    return min(columns, key=lambda column: len({row[column] for row in rows}))
+
+
+def _numbers_sections(rows: list[Row], column: int) -> bool:
+    """Numbers that never repeat count the rows, and those with decimals are weights."""
+    values = {_section_name(row[column]) for row in rows}
+    return len(values) < len(rows) and all(map(str.isdecimal, values))
+
+
+def _section_name(cell: str) -> str:
+    """A spreadsheet may have written section 1 as 1.0."""
+    is_whole = is_number(cell) and (number := float(cell.replace(",", "."))).is_integer()
+    return str(int(number)) if is_whole else cell
+
+
+def _has_long_words(rows: list[Row]) -> bool:
+    return any(len(cell) > 2 for cell in rows[-1].cells)
+
+
+def _names_third_word(row: Row) -> bool:
+    return any(map(_THIRD_WORD_HEADING.fullmatch, row.cells)) and not any(map(is_number, row.cells))
+
+
+def _names_words(row: Row) -> bool:
     return sum(bool(_WORD_HEADING.fullmatch(cell)) for cell in row.cells) >= 2
 
 
-def _holds_tags(rows: list[_Row], column: int) -> bool:
+def _holds_tags(rows: list[Row], column: int) -> bool:
     return all(_PART_OF_SPEECH.fullmatch(row[column]) for row in rows)
-
-
-def _is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell))
