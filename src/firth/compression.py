@@ -28,14 +28,19 @@ ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")  # the second starts an empty ar
 
 
 def plain_suffix(path: StrPath) -> str:
-    """The lower-case suffix under any compression: `.txt` for `a.TXT.gz`."""
+    """The lower-case suffix of `path` under any compression: `.txt` for `a.TXT.gz`."""
     name = Path(Path(path).name.lower())
     return (Path(name.stem) if name.suffix in SUFFIXES else name).suffix
 
 
 @contextmanager
 def decompressing(stream: io.BufferedReader, name: StrPath) -> Iterator[BinaryIO]:
-    """What `stream` holds, which is `stream` itself unless it is compressed. Damage is a FormatError."""
+    """What `stream` holds, which is `stream` itself unless it is compressed. Damage is a FormatError.
+
+    Args:
+        stream: The bytes of a file, from its start.
+        name: What messages call the file.
+    """
     start = stream.peek(10)
     kind = next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, start)), None)
     if kind is None:
@@ -116,8 +121,8 @@ def compressing(stream: BinaryIO, name: StrPath) -> Iterator[BinaryIO]:
     if kind not in SUFFIXES:
         yield stream
         return
-    with _open(kind, stream, "wb") as packed:
-        yield packed
+    with _open(kind, stream, "wb") as compressed:
+        yield compressed
 
 
 def _open(kind: str, stream: BinaryIO, mode: Any) -> Any:

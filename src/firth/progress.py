@@ -1,4 +1,4 @@
-"""How long jobs tell their callers where they stand. The library itself prints nothing unless asked."""
+"""How long jobs tell their callers how far they have come. The library itself prints nothing unless asked."""
 
 import sys
 import time
@@ -9,10 +9,19 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Progress:
-    stage: str  # such as "reading" or "training"
+    """How far a job has come.
+
+    Args:
+        stage: What it is doing, such as "reading" or "training".
+        done: The work done in this stage.
+        total: All the work of the stage, in the same unit, if that is known.
+        detail: Text to show, such as "6.1M words/s, loss 2.31".
+    """
+
+    stage: str
     done: float
     total: float | None = None
-    detail: str = ""  # such as "6.1M words/s, loss 2.31"
+    detail: str = ""
 
 
 Report = Callable[[Progress], None]
@@ -32,15 +41,15 @@ def reporter(progress: bool | Report) -> Iterator[Report]:
     elif not progress:
         yield silent
     elif sys.stderr.isatty():
-        with _bars() as report:
+        with _progress_bars() as report:
             yield report
     else:
-        with _lines() as report:
+        with _log_lines() as report:
             yield report
 
 
 @contextmanager
-def _bars() -> Iterator[Report]:
+def _progress_bars() -> Iterator[Report]:
     from rich import progress as rich
     from rich.console import Console
 
@@ -73,7 +82,7 @@ def _bars() -> Iterator[Report]:
 
 
 @contextmanager
-def _lines() -> Iterator[Report]:
+def _log_lines() -> Iterator[Report]:
     """For a log file or a notebook: a line now and then, and one on how the job ended."""
     starts: dict[str, tuple[float, float]] = {}
     shown, last = time.monotonic(), Progress("", 0)

@@ -15,12 +15,19 @@ _UP_TO_LAST_SPACE = re.compile(r".*(?=[\s\0- ])", re.DOTALL)
 
 @dataclass(frozen=True)
 class Tokens:
+    """The tokens of several sentences, end to end."""
+
     tokens: list[Any]
     ends: list[int]  # the places in `tokens` where a sentence stops. The last sentence may run on
 
 
 def text_chunks(blocks: Iterable[str], tokenizer: Tokenizer) -> Iterator[str]:
-    """The same text, cut at line ends or, within a huge line, between tokens."""
+    """The same text, cut at line ends or, within a huge line, between tokens.
+
+    Args:
+        blocks: The text, cut anywhere.
+        tokenizer: Decides where a line may be cut.
+    """
     held: list[str] = []
     size = 0
     for whole in blocks:
@@ -55,7 +62,7 @@ def _last_cut(block: str, size: int, tokenizer: Tokenizer) -> int | None:
 
 
 def token_chunks(sentences: Iterable[list[Any]]) -> Iterator[Tokens]:
-    """The tokens end to end. They are copied at once, since a generator may reuse its list."""
+    """The tokens of `sentences` in chunks. They are copied at once, since a generator may reuse its list."""
     tokens: list[Any] = []
     ends: list[int] = []
     for sentence in sentences:
@@ -77,7 +84,12 @@ def _parts(tokens: list[Any]) -> Iterator[Tokens]:
 
 
 def function_chunks(chunks: Iterable[str], tokenizer: Tokenizer) -> Iterator[Tokens]:
-    """The tokens that a user's function finds in each line. It runs on the caller's thread alone."""
+    """The tokens that a user's function finds in each line. It runs on the caller's thread alone.
+
+    Args:
+        chunks: Text from `text_chunks`.
+        tokenizer: Holds the function.
+    """
     for chunk in chunks:
         *lines, unfinished = chunk.split("\n")
         yield from token_chunks(map(tokenizer.split, lines))

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -89,8 +90,17 @@ def split_lines(blocks: Iterable[str]) -> Iterator[str]:
         yield last
 
 
+def peek_text(blocks: Iterator[str], size: int) -> tuple[str, Iterator[str]]:
+    """The start of the text in `blocks`, of at least `size` characters if it has them, and all the text."""
+    start = ""
+    for block in blocks:
+        if len(start := start + block) >= size:
+            break
+    return start, itertools.chain([start], blocks)
+
+
 def read_blocks(path: Path, encoding: str, advance: object = None) -> Iterator[str]:
-    """The text of a file, which may be compressed."""
+    """The text of the file at `path`, which may be compressed, as `decode` gives it for `encoding`."""
     with path.open("rb") as raw, decompressing(raw, path) as stream:
         try:
             yield from decode(read_bytes(stream), encoding)

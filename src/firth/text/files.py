@@ -15,7 +15,7 @@ from firth import filetypes
 from firth.compression import ZIP_SIGNATURES, decompressing, plain_suffix, unzipping
 from firth.settings import TextSettings
 from firth.text import tables
-from firth.text.decoding import EncodingError, decode, guess_encoding, read_bytes, split_lines
+from firth.text.decoding import EncodingError, decode, guess_encoding, peek_text, read_bytes, split_lines
 from firth.text.folders import STDIN, ListedFile
 from firth.text.wrapping import SAMPLE, Wrapping, find_wrapping, unwrap
 
@@ -84,8 +84,8 @@ class FileReader:
             return
         blocks = self._text(file)
         if self._settings.unwrap is not False and not file.is_part:
-            start = _start(blocks)
-            blocks, wrapping = itertools.chain([start], blocks), find_wrapping(start)
+            start, blocks = peek_text(blocks, SAMPLE)
+            wrapping = find_wrapping(start)
             if wrapping or self._settings.unwrap:
                 blocks = unwrap(blocks, wrapping or Wrapping())
                 self._unwrapped.append(file.name)
@@ -125,7 +125,7 @@ class FileReader:
         with nullcontext(raw) if listed.is_part else decompressing(raw, name) as stream:
             file = _OpenFile(name, stream, stream.read(filetypes.HEAD_BYTES), listed.is_part)
             in_folder = listed.in_folder or in_archive
-            kind = _other_kind(file, self._settings.encoding, in_folder)
+            kind = _non_text_kind(file, self._settings.encoding, in_folder)
             is_archive = file.head.startswith(ZIP_SIGNATURES)
             if in_archive and is_archive:
                 kind = kind or "an archive inside an archive"
@@ -153,12 +153,13 @@ class FileReader:
 
     def _give_notes(self) -> None:
         if self._skipped:
-            warnings.warn(f"skipped what is not text: {_some(self._skipped)}", stacklevel=1)
+            warnings.warn(f"skipped what is not text: {_name_a_few(self._skipped)}", stacklevel=1)
         if self._guessed:
-            warnings.warn(f"by a guess of the encoding, read {_some(self._guessed)}", stacklevel=1)
+            warnings.warn(f"by a guess of the encoding, read {_name_a_few(self._guessed)}", stacklevel=1)
         if self._unwrapped and self._settings.unwrap is None:
+            names = _name_a_few(self._unwrapped)
             warnings.warn(
-                f"joined the lines of prose that is wrapped at a fixed width, in {_some(self._unwrapped)}; "
+                f"joined the lines of prose that is wrapped at a fixed width, in {names}; "
                 "--no-unwrap (unwrap=False) keeps each line a sentence",
                 stacklevel=1,
             )
@@ -181,13 +182,13 @@ def can_cut(name: str, stream: BinaryIO, settings: TextSettings) -> bool:
         if plain is not raw or data.startswith(ZIP_SIGNATURES):
             return False
     file = _OpenFile(name, raw, data[: filetypes.HEAD_BYTES])
-    if file.is_table or _other_kind(file, encoding, in_folder=True):
+    if file.is_table or _non_text_kind(file, encoding, in_folder=True):
         return False
     text = io.TextIOWrapper(io.BytesIO(data), encoding, "replace").read().removeprefix("\ufeff")
     return settings.unwrap is False or find_wrapping(text) is None
 
 
-def _other_kind(file: _OpenFile, encoding: str, in_folder: bool) -> str | None:
+def _non_text_kind(file: _OpenFile, encoding: str, in_folder: bool) -> str | None:
     """What a file is, if it is not text, a table or an archive."""
     head = file.head
     if file.is_part or head.startswith(tables.PARQUET_SIGNATURE):
@@ -211,16 +212,7 @@ def _size(file: ListedFile) -> int | None:
     return file.path.stat().st_size if file.path is not STDIN and file.path.is_file() else None
 
 
-def _start(blocks: Iterator[str]) -> str:
-    """Takes enough blocks to tell whether the text is wrapped."""
-    start = ""
-    for block in blocks:
-        if len(start := start + block) >= SAMPLE:
-            break
-    return start
-
-
-def _some(names: list[str]) -> str:
+def _name_a_few(names: list[str]) -> str:
     more = len(names) - _NAMES_IN_A_NOTE
     return ", ".join(names[:_NAMES_IN_A_NOTE]) + (f" and {more:,} more" if more > 0 else "")
 

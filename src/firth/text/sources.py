@@ -9,7 +9,6 @@ from firth.progress import Progress, Report
 from firth.settings import TextSettings
 from firth.text.files import FileReader
 from firth.text.folders import list_files
-from firth.text.folders import source_files as source_files
 from firth.text.wrapping import Wrapping, unwrap
 
 Source = str | os.PathLike[str] | Iterable[Any]
@@ -18,7 +17,13 @@ _TEXTS_AT_A_TIME = 1 << 18  # characters
 
 
 class Reader:
-    """One pass over a source, which holds either texts or token lists."""
+    """One pass over a source, which holds either texts or token lists. `holds_texts` says which.
+
+    Args:
+        source: A path, a list of paths, or an iterable of texts or token lists.
+        settings: How its files are read.
+        report: Is told how far the pass has come.
+    """
 
     def __init__(self, source: Source, settings: TextSettings, report: Report) -> None:
         self._settings, self._report = settings, report
@@ -29,10 +34,10 @@ class Reader:
             if isinstance(first, os.PathLike):  # such as the result of Path.glob, whose order is arbitrary
                 files = list_files(sorted(source))
         self._files = FileReader(files, settings)
-        self._plain = bool(files) and settings.column is None
+        self._is_plain_text = bool(files) and settings.column is None
         self.holds_texts = True
         self._rows: Iterator[Any] = self._files.rows() if files else source  # type: ignore[assignment]
-        if not self._plain:
+        if not self._is_plain_text:
             first, self._rows = _peek(self._rows)
             self.holds_texts = first is None or isinstance(first, str)
 
@@ -42,13 +47,14 @@ class Reader:
 
     def blocks(self) -> Iterator[str]:
         """All the texts end to end, in blocks that are cut anywhere. A line feed follows each text."""
-        if self._plain:
+        if self._is_plain_text:
             return self._files.blocks()
         if self._settings.unwrap:
             return unwrap(self._joined_texts("\n\n"), Wrapping())
         return self._joined_texts("\n")
 
     def report(self, count: int, unit: str) -> None:
+        """Report progress, with `count` of `unit` (such as "tokens") read so far."""
         total = self._files.total or None
         self._report(Progress("reading", self._files.done if total else count, total, f"{count:,} {unit}"))
 
@@ -80,12 +86,12 @@ class Reader:
 
 
 def plain_rows(rows: Any) -> Iterator[Any]:
-    """The items of an iterable. Arrow's arrays would yield scalars of their own."""
+    """The items of `rows` as Python objects. Arrow's arrays would yield scalars of their own."""
     return (row.as_py() for row in rows) if hasattr(rows, "to_pylist") else iter(rows)
 
 
 def as_tokens(row: Any) -> list[Any]:
-    """A sentence that is given as tokens, as a list."""
+    """`row`, a sentence that is given as tokens, as a list. A missing value is an empty one."""
     if _is_missing(row):
         return []
     tokens = row.tolist() if hasattr(row, "tolist") else row  # Python's integers hash faster than NumPy's

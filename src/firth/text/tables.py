@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO
 
 from firth.compression import plain_suffix
-from firth.text.decoding import split_lines
+from firth.text.decoding import peek_text, split_lines
 from firth.text.json_records import read_records
 
 _JSON = (".json", ".jsonl", ".ndjson")
@@ -15,7 +15,8 @@ SUFFIXES = (".csv", ".tsv", *_JSON, *_PARQUET)
 PARQUET_SIGNATURE = b"PAR1\x15"  # the magic number, and the tag that starts a page's header
 
 _SEPARATORS = ",\t;|"
-_HEAD = 1000  # lines that show how a file is laid out
+_FIRST_LINES = 1000  # lines that show how a file is laid out
+_FIRST_CHARACTERS = 1 << 16  # that tell JSON from CSV
 _TITLE_ROWS = 30
 _LONGEST_FIELD = 2**31 - 1
 _NO_QUOTING = (
@@ -45,7 +46,7 @@ def read_parquet(name: str, stream: BinaryIO, column: str | None) -> Iterator[An
         )
     try:
         with parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False) as file:
-            if (found := _match(file.schema_arrow.names, column)) is None:
+            if (found := _find_name(file.schema_arrow.names, column)) is None:
                 raise _no_column(name, column, file.schema_arrow.names)
             for batch in file.iter_batches(1024, columns=[found], use_threads=False):
                 yield from _cells(name, found, batch.column(0).to_pylist())
@@ -64,13 +65,10 @@ def read_text_table(
         column: The column to read. None is an error that lists the columns.
         quoting: The setting of that name.
     """
-    start = ""
-    for block in blocks:
-        if len((start := start + block).lstrip()) >= _HEAD:
-            break
-    if not start.strip():
+    start, blocks = peek_text(blocks, _FIRST_CHARACTERS)
+    if not start.strip() and len(start) < _FIRST_CHARACTERS:
         return
-    blocks, suffix = itertools.chain([start], blocks), plain_suffix(name)
+    suffix = plain_suffix(name)
     if suffix in _JSON or (suffix not in SUFFIXES and start.lstrip(" \t\n[").startswith("{")):
         yield from _cells(name, column, _json_column(name, read_records(name, blocks), column))
     else:
@@ -87,7 +85,7 @@ def _cells(name: str, column: str | None, values: Iterable[Any]) -> Iterator[Any
             yield str(value) if value == value else None  # NaN is how pandas marks a missing text
 
 
-def _match(names: Iterable[str], column: str | None) -> str | None:
+def _find_name(names: Iterable[str], column: str | None) -> str | None:
     """The name that `column` means: itself, or else the only one that differs in case or padding."""
     if column is None or column in names:
         return column
@@ -107,11 +105,11 @@ def _json_column(name: str, records: Iterable[dict[str, Any]], column: str | Non
     names: dict[str, None] = {}
     found = False
     for number, record in enumerate(records, 1):
-        key = _match(record, column)
+        key = _find_name(record, column)
         found = found or key is not None
         if not found:
             names |= dict.fromkeys(record)
-            if column is None or number >= _HEAD:
+            if column is None or number >= _FIRST_LINES:
                 break
         yield None if key is None else record[key]
     if not found:
@@ -120,9 +118,9 @@ def _json_column(name: str, records: Iterable[dict[str, Any]], column: str | Non
 
 def _csv_column(name: str, lines: Iterator[str], column: str | None, quoting: bool | None) -> Iterator[str]:
     csv.field_size_limit(_LONGEST_FIELD)
-    head = list(itertools.islice(lines, _HEAD))
+    head = list(itertools.islice(lines, _FIRST_LINES))
     titles, separator, header = _find_header(name, head, column)
-    place = header.index(_match(header, column) or "")
+    place = header.index(_find_name(header, column) or "")
     body = head[titles + 1 :]
     # Tab-separated files often have no quoting, and their quotation marks are then part of the text.
     is_unsure = quoting is None and (separator == "\t" or (len(header) == 1 and plain_suffix(name) == ".tsv"))
@@ -170,7 +168,7 @@ def _find_header(name: str, head: list[str], column: str | None) -> tuple[int, s
             fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             filled = sum(map(bool, fields))
             # Under a row as full as itself, a line is data that happens to hold the name.
-            if _match(fields, column) is not None and above[separator] < max(filled, 2):
+            if _find_name(fields, column) is not None and above[separator] < max(filled, 2):
                 return place, separator, fields
             above[separator] = filled
             names = fields if len(names) < 2 <= filled else names
@@ -182,5 +180,7 @@ def _is_quoted(lines: list[str]) -> bool:
     try:
         list(rows)
     except csv.Error:
-        return rows.line_num == len(lines) >= _HEAD - _TITLE_ROWS  # the head may stop inside a quotation
+        return (
+            rows.line_num == len(lines) >= _FIRST_LINES - _TITLE_ROWS
+        )  # the head may stop inside a quotation
     return True
