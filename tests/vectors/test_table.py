@@ -54,8 +54,8 @@ def test_the_exact_key_comes_before_the_models_normalisation():
 def test_an_unknown_word_suggests_spellings(royal):
     with pytest.raises(UnknownWordError, match=r"^'qeuen' is not in the vocabulary; did you mean 'queen'\?$"):
         royal["qeuen"]
-    assert royal.lexicon.spelt_like("zebra") == []
-    assert Vectors(["NASA"], np.ones((1, 1))).lexicon.spelt_like("nasa") == ["NASA"]
+    assert royal.lexicon.suggestions("zebra") == []
+    assert Vectors(["NASA"], np.ones((1, 1))).lexicon.suggestions("nasa") == ["NASA"]
 
 
 def test_policies_for_unknown_words(royal):
@@ -159,7 +159,7 @@ def test_a_path_in_place_of_vectors_is_refused_with_the_fix(royal, function):
 
 
 def test_catching_an_unknown_word_seeks_no_spelling(royal):
-    with patch.object(Lexicon, "spelt_like", side_effect=AssertionError), pytest.raises(KeyError):
+    with patch.object(Lexicon, "suggestions", side_effect=AssertionError), pytest.raises(KeyError):
         royal["qeuen"]
 
 

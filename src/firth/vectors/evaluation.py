@@ -97,13 +97,6 @@ def index_in_capitals(words: Sequence[Key]) -> tuple[dict[str, int], np.ndarray]
     return index, np.array(groups, np.int64)
 
 
-def fold_case(words: Sequence[Key]) -> tuple[dict[str, int], np.ndarray]:
-    """The first row of each lower-case spelling, and that row for every word."""
-    index: dict[str, int] = {}
-    groups = [index.setdefault(str(word).lower(), row) for row, word in enumerate(words)]
-    return index, np.array(groups, np.int64)
-
-
 def _score_pairs(vectors: WordTable, pairs: PairSet, rows: np.ndarray, unseen: bool) -> Score:
     known = rows >= 0
     sides = np.zeros((*rows.shape, vectors.dim), np.float32)

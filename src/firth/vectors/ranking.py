@@ -33,16 +33,6 @@ def best(blocks: Iterator[np.ndarray], k: int) -> Ranking:
     return columns, scores
 
 
-def best_of_one(scores: np.ndarray, k: int) -> np.ndarray:
-    """The places of the `k` highest scores, as `best` would give them for a single row."""
-    if not (k := min(k, len(scores))):
-        return np.empty(0, np.int64)
-    sample = scores[: max(100 * k, _SAMPLE)].copy()
-    sample.partition(len(sample) - k)
-    (places,) = (scores >= sample[-k]).nonzero()
-    return places[(-scores[places]).argsort(kind="stable")[:k]]
-
-
 def _merge(candidates: list[tuple[np.ndarray, ...]], height: int, k: int) -> tuple[np.ndarray, ...]:
     """The `k` best candidates of each query. The sort is stable, so ties keep the order of their columns."""
     queries, columns, scores = map(np.concatenate, zip(*candidates))

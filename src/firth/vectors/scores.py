@@ -47,7 +47,6 @@ def answer_analogies(
     `groups` maps each row to be searched to the first that spells the same word, such as `Paris` to `paris`.
     A word of the question is barred in all its spellings, and the answer is its group's row.
     """
-    storage = Storage(storage) if isinstance(storage, np.ndarray) else storage
     answers = np.full(len(questions), -1)
     k = 1 + 3 * int(np.bincount(groups).max(initial=1))
     for part in search.spans(len(questions), 4096):

@@ -1,7 +1,7 @@
 """Exact search on plain arrays. The matrix is read in blocks, and never copied or normalised whole."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Literal, get_args
 
 import numpy as np
@@ -84,28 +84,6 @@ def nearest(
     """
     rows, scores = _rank(matrix, unit(queries), _cosines, k, norms, among)
     return rows, scores.clip(-1, 1)
-
-
-def scan(
-    matrix: np.ndarray,
-    directions: Sequence[np.ndarray],
-    divisors: np.ndarray,
-    among: np.ndarray | None = None,
-) -> np.ndarray:
-    """(T, V): the cosines of a few unit vectors with each row, without the fixed costs of a batch.
-
-    `divisors` are the rows' lengths, with 1 for 0. `among` lists the rows to take, if not all.
-    """
-    count = len(matrix) if among is None else len(among)
-    scores = np.empty((len(directions), count), np.float32)
-    copied = among is not None or matrix.dtype != np.float32
-    cells = _COPIED if copied else _CELLS if len(directions) > 1 else matrix.size
-    for part in spans(count, cells // matrix.shape[1]):
-        block = _widened(matrix[part if among is None else among[part]])
-        for term, direction in enumerate(directions):  # quicker than one product with so few columns
-            np.matmul(block, direction, out=scores[term, part])
-    scores /= divisors[:count] if among is None else divisors[among]
-    return scores
 
 
 def nearest_cosmul(

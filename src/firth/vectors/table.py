@@ -197,9 +197,6 @@ class WordTable:
         return vectors
 
 
-Table = WordTable
-
-
 def require_vectors(*given: object) -> None:
     """Refuse a path or a model in place of vectors."""
     for one in given:
