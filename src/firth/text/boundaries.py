@@ -58,7 +58,7 @@ _ALPHANUMERIC = rf"[{_LETTER}{_DIGIT}]"
 
 # A comma or semicolon between digits parts a list, such as 1001,1002, unless the whole reads as one number.
 _NUMBER_WITH_COMMAS = (
-    rf"(?=\d)(?<!{_ALPHANUMERIC}|\d[,;.])(?:"
+    r"(?=\d)(?<!\d[,;.]?)(?:"
     r"\d{1,3}(?:,\d{3}){1,5}"  # 1,000,000
     r"|\d{1,2}(?:,\d\d){1,4},\d{3}"  # 10,00,000
     r"|\d{1,3}(?:[.\u202f]\d{3}){0,5},\d+"  # 1.000,125
