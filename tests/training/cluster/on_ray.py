@@ -105,7 +105,7 @@ class TestOnOneRay:
     def test_a_worker_s_notes_reach_the_user(self, tmp_path):
         (tmp_path / "a.txt").write_text("one\n" * 9)
         (tmp_path / "b.png").write_bytes(b"\x89PNG\r\n\x1a\n")
-        with pytest.warns(UserWarning, match=r"skipped .*b\.png"), pytest.raises(ValueError, match="two"):
+        with pytest.warns(UserWarning, match=r"skipped .*b\.png"), pytest.raises(ValueError, match="pair"):
             firth.train(tmp_path, cluster="auto", workers=1)
 
     def test_a_cluster_without_room_says_so(self, shards):
