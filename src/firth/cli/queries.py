@@ -22,7 +22,5 @@ def keys(vectors: Vectors, words: Iterable[str]) -> list[Key]:
     return [vectors.lexicon.typed(word) for word in words]
 
 
-def neighbour_rows(
-    found: Iterable[tuple[Key, float]], score: str = "cosine", **first: Any
-) -> list[dict[str, Any]]:
-    return [{**first, "word": word, score: value} for word, value in found]
+def neighbour_rows(found: Iterable[tuple[Key, float]], score: str = "cosine") -> list[dict[str, Any]]:
+    return [{"word": word, score: value} for word, value in found]

@@ -1,5 +1,3 @@
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from firth.cli.output import JsonFlag, show
@@ -31,18 +29,12 @@ def similar(
         raise ValueError("give a word after the model: firth similar MODEL WORD...")
     vectors = load(model, limit)
     queries = keys(vectors, words)
-    ask: Callable[..., Any] = partial(
-        vectors.similar,
-        k=k,
-        positive=keys(vectors, plus),
-        negative=keys(vectors, minus),
-        top=top,
-        among=keys(vectors, among) or None,
-    )
-    if len(queries) > 1:
-        rows = [
-            row for query, near in zip(queries, ask(queries)) for row in neighbour_rows(near, query=query)
-        ]
-    else:
-        rows = neighbour_rows(ask(*queries))
-    show(rows, json)
+    options: dict[str, Any] = {
+        "positive": keys(vectors, plus),
+        "negative": keys(vectors, minus),
+        "top": top,
+        "among": keys(vectors, among) or None,
+    }
+    found = vectors.similar(queries, k, **options) if queries else [vectors.similar(None, k, **options)]
+    labels = [{"query": query} for query in queries] if len(queries) > 1 else [{}]
+    show([label | row for label, near in zip(labels, found) for row in neighbour_rows(near)], json)

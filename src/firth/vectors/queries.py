@@ -93,11 +93,12 @@ class Vectors(WordTable):
         targets, rows, summed = targets_of(self, query, positive, negative, missing)
         ranking = self.storage.nearest(targets, int(k) + 1 + len(summed), top, candidates)
         found = self._neighbours(ranking, k, ({row, *summed} for row in rows))
-        for place in (~targets.any(axis=1)).nonzero()[0].tolist():
-            if missing == "error":
-                name = "the query" if summed or rows[place] < 0 else repr(self.words[rows[place]])
-                raise ValueError(f"the vector of {name} is zero, so nothing is near it")
-            found[place] = []
+        for place, (target, row) in enumerate(zip(targets, rows)):
+            if not np.count_nonzero(target):
+                if missing == "error":
+                    name = "the query" if summed or row < 0 else repr(self.words[row])
+                    raise ValueError(f"the vector of {name} is zero, so nothing is near it")
+                found[place] = []
         return found if is_many(query) else found[0]
 
     @overload

@@ -19,7 +19,8 @@ def best(blocks: Iterator[np.ndarray], k: int) -> Ranking:
     for block in blocks:
         height, width = block.shape
         if start == 0:
-            sample = np.partition(block[:, : max(k, _SAMPLE)], -k, axis=1)
+            sample = block[:, : max(k, _SAMPLE)].copy()
+            sample.partition(-k)
             threshold = np.nextafter(sample[:, -k, None], -np.inf)
         (cells,) = (block > threshold).ravel().nonzero()
         queries, columns = np.divmod(cells, width)
@@ -35,7 +36,7 @@ def best(blocks: Iterator[np.ndarray], k: int) -> Ranking:
 
 def _merge(candidates: list[tuple[np.ndarray, ...]], height: int, k: int) -> tuple[np.ndarray, ...]:
     """The `k` best candidates of each query. The sort is stable, so ties keep the order of their columns."""
-    queries, columns, scores = map(np.concatenate, zip(*candidates))
+    queries, columns, scores = map(np.concatenate, zip(*candidates)) if len(candidates) > 1 else candidates[0]
     if height == 1:
         kept = (-scores).argsort(kind="stable")[None, :k]
     else:
