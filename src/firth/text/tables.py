@@ -180,7 +180,6 @@ def _is_quoted(lines: list[str]) -> bool:
     try:
         list(rows)
     except csv.Error:
-        return (
-            rows.line_num == len(lines) >= _FIRST_LINES - _TITLE_ROWS
-        )  # the head may stop inside a quotation
+        # The first lines of a long file may stop inside a quotation.
+        return rows.line_num == len(lines) >= _FIRST_LINES - _TITLE_ROWS
     return True
