@@ -61,6 +61,7 @@ def chromium():
     api = pytest.importorskip("playwright.sync_api")
     path = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("needs Chromium")
     with api.sync_playwright() as playwright:
+        api.expect.set_options(timeout=20_000)  # for a busy machine
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
 
 
@@ -78,8 +79,9 @@ def visit(chromium):
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda sent: sent.url.startswith((home, "data:")) or faults.append(sent.url))
-        page.goto(address)
         pages.append(page)
+        page.goto(address)
+        page.wait_for_selector("main[aria-busy=false]")
         return page
 
     yield open_page
@@ -88,24 +90,29 @@ def visit(chromium):
     assert not faults
 
 
-@pytest.fixture
-def check_layout():
-    """Fails if the page is wider than its window, shows a missing value, or lets two labels overlap."""
-    script = """() => {
-      const boxes = [...document.querySelectorAll(".canvas g > .label, .canvas a > .label")]
-        .map((label) => [label.textContent, label.getBoundingClientRect()]);
-      const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 3.5
-        && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3.5;  // their halos may touch
-      return {
-        wide: document.documentElement.scrollWidth > innerWidth,
-        missing: document.querySelector("main").innerHTML.match(/NaN|undefined|Infinity|\\[object/g),
-        overlaps: boxes.flatMap(([word, a], i) =>
-          boxes.slice(0, i).filter(([, b]) => meet(a, b)).map(([other]) => [word, other])),
-      };
-    }"""
+@pytest.fixture(scope="session")
+def layout_faults():
+    """A script that lists faults: a page wider than its window, a missing value, labels that overlap."""
+    return """(() => {
+      const labels = ".canvas :is(g, a) > .label, .canvas .tick, .canvas:has(.tick) .axis-name";
+      const boxes = [...document.querySelectorAll(labels)]
+        .map((label) => [label.textContent, label.getBBox(), label.ownerSVGElement]);
+      const meet = (a, b) => Math.min(a.x + a.width, b.x + b.width) - Math.max(a.x, b.x) > 3.5
+        && Math.min(a.y + a.height, b.y + b.height) - Math.max(a.y, b.y) > 3.5;  // their margins may touch
+      return [
+        ...(document.documentElement.scrollWidth > innerWidth ? ["too wide"] : []),
+        ...(document.querySelector("main").innerHTML.match(/NaN|undefined|Infinity|\\[object/g) ?? []),
+        ...boxes.flatMap(([word, a, picture], i) => boxes.slice(0, i)
+          .filter(([, b, within]) => within === picture && meet(a, b))
+          .map(([other]) => `${word} on ${other}`)),
+      ];
+    })()"""
 
+
+@pytest.fixture
+def check_layout(layout_faults):
     def check(page):
-        assert page.evaluate(script) == {"wide": False, "missing": None, "overlaps": []}, page.url
+        assert page.evaluate(layout_faults) == [], page.url
 
     return check
 

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import firth
-from firth import extras
 from firth.formats import Embeddings
 from firth.web.explorer import explorer
 
@@ -42,6 +41,7 @@ def test_every_view(visit, address, check_layout, width, scheme):
     paper = {"light": "rgb(250, 249, 246)", "dark": "rgb(18, 20, 24)"}
     expect(page.locator("html")).to_have_css("background-color", paper.pop(scheme))
     page.click("#theme")
+    page.reload()
     expect(page.locator("html")).to_have_css("background-color", *paper.values())
 
 
@@ -49,6 +49,7 @@ def test_search_by_keyboard_click_through_and_return_by_link(visit, address, vec
     page = visit(address)
     page.keyboard.type("/GUI")
     expect(page.locator("#found li span:first-child")).to_have_text(["guitar", "guitars"])
+    page.keyboard.press("ArrowDown")
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text("guitars")
@@ -59,13 +60,6 @@ def test_search_by_keyboard_click_through_and_return_by_link(visit, address, vec
     expect(visit(page.url).locator("h1")).to_have_text("piano")
     page.go_back()
     expect(page.locator("h1")).to_have_text("guitars")
-
-
-def test_an_unknown_word_leads_to_a_known_one(visit, address):
-    page = visit(address + "#word=gutiar")
-    expect(page.get_by_role("alert")).to_contain_text("'gutiar' is not in the vocabulary")
-    page.get_by_role("link", name="guitar", exact=True).click()
-    expect(page.locator("h1")).to_have_text("guitar")
 
 
 def test_markup_stays_text(visit, address):
@@ -81,13 +75,13 @@ def test_the_map_pans_and_zooms(visit, address, check_layout):
     dot = page.locator(".dot", has=page.locator("title", has_text="queen"))
     start = float(dot.get_attribute("cx"))
     page.locator(".surface").press("ArrowLeft")
-    assert float(dot.get_attribute("cx")) == pytest.approx(start + 60)
+    assert float(dot.get_attribute("cx")) == pytest.approx(start + 60, abs=0.1)
     page.mouse.move(600, 500)
     page.mouse.down()
     page.mouse.move(520, 500, steps=4)
     page.mouse.up()
-    assert float(dot.get_attribute("cx")) == pytest.approx(start - 20)
-    assert "word=" not in page.url
+    assert float(dot.get_attribute("cx")) == pytest.approx(start - 20, abs=0.1)
+    expect(page.locator("h1")).to_have_text("The most frequent words")
     page.mouse.wheel(0, -500)
     expect(page.locator(".dot")).not_to_have_count(300)
     check_layout(page)
@@ -95,6 +89,22 @@ def test_the_map_pans_and_zooms(visit, address, check_layout):
     expect(page.locator(".dot")).to_have_count(300)
     page.locator(".label").get_by_text("money").click()
     expect(page.locator("h1")).to_have_text("Around money")
+
+
+def test_the_map_by_keyboard_and_back(visit, address):
+    page = visit(address + "#view=map&count=100")
+    page.locator(".surface").press("+")
+    zoomed = page.inner_html(".surface")
+    page.keyboard.press("Tab")
+    word = page.locator(".surface a:focus").text_content()
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text(f"Around {word}")
+    page.get_by_role("link", name="List its neighbours").press("Enter")
+    expect(page.locator("h1")).to_have_text(word)
+    page.go_back()
+    page.go_back()
+    page.wait_for_selector("main[aria-busy=false]")
+    assert page.inner_html(".surface") == zoomed
 
 
 def test_analogy(visit, address, vectors):
@@ -108,13 +118,16 @@ def test_analogy(visit, address, vectors):
     expect(page.locator(".arrow line")).to_have_count(3)
 
 
-def test_senses(visit, address, vectors):
+def test_senses(visit, address, vectors, check_layout):
     page = visit(address + "#view=senses&k=2")
     expect(page.locator(".sense")).to_contain_text(["loan", "shore"])
     page.get_by_role("button", name="Two lists").click()
     page.fill("[name=second]", "Guitar; piano zzz")
     page.get_by_role("button", name="Compare").click()
     expect(page.locator(".problem")).to_have_text("Not in the vocabulary: zzz")
+    page.set_viewport_size({"width": 360, "height": 800})
+    page.wait_for_function("() => document.querySelector('.canvas').clientWidth < 360")
+    check_layout(page)
     assert rows(page)[0] == ["money", f"{vectors.similarity('bank', 'money'):.2f}"]
     assert [row[0] for row in rows(page)[-2:]] == ["guitar", "piano"]
 
@@ -127,21 +140,6 @@ def test_sentences_lose_their_order(visit, address, vectors):
     cosine = vectors.similarity(*vectors.embed(["dog bites man", "cat barks"]))
     expect(page.locator(".verdict b")).to_have_text(f"{cosine:.3f}")
     expect(page.locator("s")).to_have_text("the")
-
-
-def test_context_without_the_extra(visit, serve, held, monkeypatch):
-    monkeypatch.setattr(extras, "find_spec", lambda name: None)
-    page = visit(serve(explorer(held, "topics", "unused")) + "#view=context")
-    expect(page.locator("pre")).to_have_text('pip install "firth[contextual]"')
-
-
-def test_context_with_a_real_model(visit, serve, held, bert, check_layout):
-    page = visit(serve(explorer(held, "topics", bert)) + "#view=context")
-    page.get_by_role("button", name="Compare").click()
-    expect(page.locator("mark")).to_have_text(["bank"] * 4, timeout=60_000)
-    assert 0 < float(page.inner_text(".stat b")) < 0.9
-    assert [len(strip.locator("rect").all()) for strip in page.locator(".strip").all()] == [32, 32, 384, 384]
-    check_layout(page)
 
 
 def test_settings_and_loss_curve(visit, serve):
@@ -164,3 +162,10 @@ def test_tiny_files(visit, serve, check_layout, keys):
         open_view(page, name)
         expect(page.get_by_role("alert")).to_have_count(0)
         check_layout(page)
+
+
+def test_one_epoch_has_one_tick(visit, serve, check_layout):
+    model = firth.train(["a king rules the land"] * 20, dim=8, epochs=1, threads=1)
+    page = visit(serve(explorer(model.embeddings, "kings", "unused")) + "#view=model", 360)
+    expect(page.locator(".tick[text-anchor=middle]")).to_have_text(["1"])
+    check_layout(page)

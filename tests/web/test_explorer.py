@@ -9,7 +9,7 @@ import firth
 from firth.formats import Embeddings, NgramTable
 from firth.text import Tokenizer
 from firth.vectors.search import unit
-from firth.web.explorer import answers
+from firth.web.explorer import answers, keys
 from firth.web.explorer.completion import Completer
 from firth.web.explorer.contextual import Encoder
 
@@ -20,13 +20,28 @@ def vectors(held):
 
 
 @given(
-    st.lists(st.text("abAİ\n", max_size=3), min_size=1, max_size=20, unique=True), st.text("abA", max_size=2)
+    st.lists(st.text("abAİ", min_size=1, max_size=3), min_size=1, max_size=20, unique=True),
+    st.text("abA", max_size=2),
 )
 def test_completion_is_exact_then_by_prefix_then_within(words, typed):
     found = Completer(firth.Vectors(words, np.ones((len(words), 1)))).complete(typed)
     matches = [word for word in words if typed.lower() in word.lower()]
     matches.sort(key=lambda word: (word != typed, not word.lower().startswith(typed.lower())))
     assert [entry["word"] for entry in found] == matches[:8]
+
+
+PIECES = [" ", "\n", "\xa0", "\u200b", "␣", "a", "⟨U+0020⟩", "⟨empty⟩"]
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=3).map("".join), min_size=1, unique=True))
+def test_every_key_is_visible_and_leads_back_to_itself(words):
+    vectors = firth.Vectors(words, np.ones((len(words), 1)))
+    for word in words:
+        name = keys.shown(word)
+        assert name.isprintable()
+        assert name == " ".join(name.split()) != ""
+        assert keys.known(vectors, name) == word
+        assert Completer(vectors).complete(name)[0]["word"] == name
 
 
 def test_an_analogy_is_drawn_to_scale(vectors):

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from firth import formats
 from firth.cli.output import note
 from firth.cli.serving import Browser, Port, serve
 from firth.files import replacing
@@ -16,6 +17,7 @@ _USUAL_PORT = 8958
 def explain(
     *sentence: str,
     out: Annotated[Path | None, Parameter(name=["-o", "--out"])] = None,
+    force: Annotated[bool, Parameter(negative=())] = False,
     port: Port = None,
     browser: Browser = True,
 ) -> None:
@@ -24,10 +26,12 @@ def explain(
     Args:
         sentence: The sentence that the lesson works on. The default is "the cat sat on the mat".
         out: Write the lesson as one HTML file that needs no server.
+        force: Replace the output even if it is another kind of file.
     """
     text = " ".join(sentence or ["the cat sat on the mat"])
     if out is None:
         return serve(lambda: lesson(text), port, _USUAL_PORT, browser)
+    formats.require_output(out, "page", force=force)
     with replacing(out) as stream:
         stream.write(standalone(text).encode())
     return note(f"Wrote the lesson to {out}")

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 _STATIC = files("firth.web") / "static"
-_DECIMALS = 5
+_DECIMALS = 6
 
 
 def page(name: str, data: Any) -> str:

@@ -74,9 +74,7 @@ def _endpoint(question: Question) -> Callable[[Request], Response]:
         try:
             return _reply(question(**arguments))
         except (ValueError, KeyError, OSError) as error:  # a fair question, such as about an unknown word
-            return _reply(
-                {"error": str(error), "suggestions": [*map(str, getattr(error, "suggestions", []))]}
-            )
+            return _reply({"error": str(error), **getattr(error, "details", {})})
 
     return answer
 

@@ -24,7 +24,7 @@ def explorer(held: Embeddings, name: str, bert: str) -> tuple[str, dict[str, Cal
     def prepare() -> dict[str, Any]:
         """The page asks for this once its first view is drawn, so that no later view pays for a start."""
         completer.complete("")
-        vectors.lexicon.spelt_like("")
+        vectors.lexicon.suggestions("")
         import_module("scipy.cluster.hierarchy")
         return {}
 

@@ -1,14 +1,16 @@
 """The numbers behind each view. Keys arrive and leave as text."""
 
+import itertools
 import re
 from typing import Annotated, Any
 
 import numpy as np
 
 from firth.settings import Range
-from firth.text import Key, Tokenizer
+from firth.text import Key
 from firth.vectors import Vectors, clusters, projection, search
-from firth.vectors.texts import embed_batch
+from firth.vectors.texts import embed_batch, look_up_tokens
+from firth.web.explorer.keys import entry, known, meant, shown
 from firth.web.page import plain
 
 Record = dict[str, Any]
@@ -17,15 +19,7 @@ Top = Annotated[int, Range(0)]  # how many of the most frequent words to search;
 MOST_WORDS = 100  # of a typed list or sentence
 _STRIP = 1024  # numbers of a vector that are drawn
 _COLOURS = 6
-
-
-def entry(vectors: Vectors, word: Key, **more: Any) -> Record:
-    """A word with its rank and count. One that is made from n-grams has neither."""
-    row = vectors.lexicon.row(word)
-    if row < 0:
-        return {"word": str(word), "rank": None, "count": None, **more}
-    count = None if vectors.counts is None else vectors.counts.item(row)
-    return {"word": str(vectors.words[row]), "rank": row + 1, "count": count, **more}
+_COMMAS = re.compile(r"[,;\n，；、]")
 
 
 def strip(vector: np.ndarray) -> np.ndarray:
@@ -35,7 +29,7 @@ def strip(vector: np.ndarray) -> np.ndarray:
 
 
 def neighbours(vectors: Vectors, word: str, k: Annotated[int, Range(1, 200)] = 50, top: Top = 0) -> Record:
-    key = vectors.lexicon.typed(word)
+    key = known(vectors, word)
     near = vectors.similar(key, k, top=top or None)
     query = entry(vectors, key, vector=strip(vectors[key]), length=search.row_norms(vectors[[key]])[0])
     points = _points(vectors, [key, *(other for other, _ in near)], groups=4)
@@ -45,7 +39,7 @@ def neighbours(vectors: Vectors, word: str, k: Annotated[int, Range(1, 200)] = 5
 
 
 def neighbourhood(vectors: Vectors, word: str, count: Annotated[int, Range(1, 1000)] = 300) -> list[Record]:
-    key = vectors.lexicon.typed(word)
+    key = known(vectors, word)
     return _points(vectors, [key, *(other for other, _ in vectors.similar(key, count))])
 
 
@@ -62,7 +56,7 @@ def _points(vectors: Vectors, words: list[Key], groups: int = _COLOURS) -> list[
 
 def analogy(vectors: Vectors, a: str, b: str, c: str, k: Annotated[int, Range(1, 50)] = 8) -> Record:
     """On the plane through the three unit vectors, their parallelogram keeps its true lengths and angles."""
-    keys = [vectors.lexicon.typed(word) for word in (a, b, c)]
+    keys = [known(vectors, word) for word in (a, b, c)]
     found = vectors.analogy(keys[0], keys[1], keys[2], k)
     words = [*keys, *(word for word, _ in found)]
     rows = search.unit(vectors[words])
@@ -75,7 +69,7 @@ def analogy(vectors: Vectors, a: str, b: str, c: str, k: Annotated[int, Range(1,
 
 def senses(vectors: Vectors, word: str, k: Annotated[int, Range(0, _COLOURS)] = 0) -> Record:
     """Clusters of neighbours, and a map of the word and then of their members."""
-    key = vectors.lexicon.typed(word)
+    key = known(vectors, word)
     found = clusters.senses(vectors, key, k or None, size=12)[:_COLOURS]
     members = [(key, None), *((other, group) for group, sense in enumerate(found) for other in sense.words)]
     places = projection.tsne(vectors[[other for other, _ in members]])
@@ -85,9 +79,9 @@ def senses(vectors: Vectors, word: str, k: Annotated[int, Range(0, _COLOURS)] = 
 
 def poles(vectors: Vectors, word: str, first: str, second: str) -> Record:
     """The word, its neighbours and both lists, each at its cosines with the two lists' mean directions."""
-    key = vectors.lexicon.typed(word)
+    key = known(vectors, word)
     typed = [_listed(vectors, text) for text in (first, second)]
-    lists = [[key for key, known in zip(keys, vectors.find(keys)[2]) if known] for keys in typed]
+    lists = [list(itertools.compress(keys, vectors.find(keys)[2])) for keys in typed]
     if not all(lists):
         raise ValueError(f"the {'second' if lists[0] else 'first'} list holds no word that the model knows")
     means = np.stack([search.unit(vectors[keys]).mean(axis=0) for keys in lists])
@@ -102,15 +96,16 @@ def poles(vectors: Vectors, word: str, first: str, second: str) -> Record:
         "query": placed([key])[0],
         "lists": [placed(keys) for keys in lists],
         "near": placed(near),
-        "unknown": [str(key) for keys in typed for key in keys if key not in listed],
+        "unknown": [shown(key) for keys in typed for key in keys if key not in listed],
     }
 
 
 def _listed(vectors: Vectors, text: str) -> list[Key]:
     """Commas or semicolons part the words of a list. So do spaces, unless they are within a known key."""
     keys: list[Key] = []
-    for piece in filter(None, map(str.strip, re.split(r"[,;\n，；、]", text))):
-        keys += map(vectors.lexicon.typed, [piece] if piece in vectors else piece.split())
+    for piece in filter(None, map(str.strip, _COMMAS.split(text))):
+        words = [piece] if meant(vectors, piece) in vectors else piece.split()
+        keys += [meant(vectors, word) for word in words]
     _require_few(keys, "a list")
     return list(dict.fromkeys(keys))
 
@@ -118,20 +113,30 @@ def _listed(vectors: Vectors, text: str) -> list[Key]:
 def sentences(vectors: Vectors, first: str, second: str) -> Record:
     both = [_sentence(vectors, text, place) for text, place in ((first, "first"), (second, "second"))]
     cosine = vectors.similarity(both[0]["mean"], both[1]["mean"])
-    return {"sentences": [{**one, "mean": strip(one["mean"])} for one in both], "cosine": cosine}
+    return {
+        "sentences": [{**one, "mean": strip(one["mean"])} for one in both],
+        "cosine": cosine,
+        "phrases": bool(vectors.tokenizer and vectors.tokenizer.phrases),
+    }
 
 
 def _sentence(vectors: Vectors, text: str, place: str) -> Record:
-    tokenizer = vectors.tokenizer or Tokenizer("tokens")
-    split = str.split if tokenizer.kind == "function" else None  # a file cannot hold the function
-    tokens = split(text) if split else tokenizer(text)
+    """The tokens that `embed` finds, each with the vector that it uses, or with None if it drops it."""
+    if not isinstance(vectors.words[0], str):  # no integer holds a comma
+        text = _COMMAS.sub(" ", text)
+    own_function = vectors.tokenizer and vectors.tokenizer.kind == "function"  # which no file can hold
+    split = str.split if own_function else None
+    tokens = look_up_tokens(vectors, [text], split).of_text(0)
     _require_few(tokens, "a sentence")
-    embedded = embed_batch(vectors, [text, *tokens], tokenizer=split)
-    if not embedded.known[0]:
+    if all(vector is None for _, vector in tokens):
         raise ValueError(f"the {place} sentence holds no word that the model knows")
-    rows = zip(tokens, embedded.matrix[1:], embedded.known[1:])
-    words = [{"word": token, "vector": strip(row) if known else None} for token, row, known in rows]
-    return {"words": words, "mean": embedded.matrix[0]}
+    words = [
+        {"word": shown(token), "vector": None}
+        if vector is None
+        else entry(vectors, token, vector=strip(vector))
+        for token, vector in tokens
+    ]
+    return {"words": words, "mean": embed_batch(vectors, [text], tokenizer=split).matrix[0]}
 
 
 def _require_few(words: list[Any], what: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from firth.vectors import Vectors
-from firth.web.explorer.answers import entry
+from firth.web.explorer.keys import entry, meant, unmarked
 
 _SHOWN = 8
 
@@ -22,12 +22,14 @@ class Completer:
     def complete(self, text: str) -> list[dict[str, Any]]:
         """The word itself, then words that start with `text`, then words that hold it."""
         lexicon = self.vectors.lexicon
-        typed = str(lexicon.normalize(text)).lower()
-        exact = [row] if (row := lexicon.row(lexicon.typed(text))) >= 0 else []
+        key = meant(self.vectors, text)
+        # Spaces alone ask for the keys that hold them.
+        typed = str(lexicon.normalize(unmarked(text) if key == "" else key)).lower()
+        exact = [row] if (row := lexicon.row(key)) >= 0 else []
         rows = dict.fromkeys([*exact, *self._rows_with("\0" + typed), *self._rows_with(typed)])
         words = [self.vectors.words[row] for row in itertools.islice(rows, _SHOWN)]
-        if self.vectors.ngrams and text and not exact:  # it has a vector too, so the list must not hide it
-            words.append(text)
+        if self.vectors.ngrams and key and not exact:  # it has a vector too, so the list must not hide it
+            words.append(key)
         return [entry(self.vectors, word) for word in words]
 
     @cached_property

@@ -10,6 +10,7 @@ import numpy as np
 from firth import extras
 from firth.vectors import Vectors, search
 from firth.web.explorer.answers import strip
+from firth.web.explorer.keys import entry, meant
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts whose words have no spaces between them
 
@@ -30,16 +31,16 @@ class Encoder:
 
     def compare(self, word: str, first: str, second: str) -> dict[str, Any]:
         """The word's static vector if it has one, its last layer in each text, and their cosine by layer."""
-        spans = [_span(word, first, "first"), _span(word, second, "second")]
+        spans = [_span(word.strip(), first, "first"), _span(word.strip(), second, "second")]
         with self._lock:
             layers = [self._layers(text, *span) for text, span in zip((first, second), spans)]
-        static, _, known = self.vectors.find([self.vectors.lexicon.typed(word)])
+        static, _, known = self.vectors.find([key := meant(self.vectors, word)])
         uses = [
             {"parts": [text[:start], text[start:stop], text[stop:]], "vector": strip(states[-1])}
             for text, (start, stop), states in zip((first, second), spans, layers)
         ]
         return {
-            "static": strip(static[0]) if known[0] else None,
+            "static": entry(self.vectors, key, vector=strip(static[0])) if known[0] else None,
             "uses": uses,
             "cosines": search.paired_cosines(*layers),
         }

@@ -6,6 +6,7 @@ from typing import Any
 from firth.formats import Embeddings
 from firth.vectors import Vectors
 from firth.vectors.display import facts, settings_in_use
+from firth.web.explorer.keys import shown
 
 _ANALOGIES = ["man king woman", "france paris italy", "good better bad", "walk walked swim", "dog dogs mouse"]
 _POLES = ["money loan credit deposit cash", "river shore stream water lake"]
@@ -35,7 +36,7 @@ def _examples(vectors: Vectors) -> dict[str, Any]:
         return all(word in vectors for text in texts for word in text.split())
 
     start = min(100, len(vectors) // 10)  # past the function words
-    own = [str(vectors.words[(start + i) % len(vectors)]) for i in range(7)]
+    own = [shown(vectors.words[(start + i) % len(vectors)]) for i in range(7)]
     poles = [[word for word in pole.split() if word in vectors] for pole in _POLES]
     if not (ambiguous := knows("bank") and all(poles)):
         poles = [own[1:4], own[4:]]

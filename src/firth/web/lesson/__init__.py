@@ -43,5 +43,6 @@ def _data(sentence: str) -> dict[str, Any]:
         "blanks": counting.blanks(),
         "costs": network.costs(),
         "optimizers": list(OPTIMIZERS),
+        "batches": get_args(training.Batch),
         "epochs": training.EPOCHS,
     }

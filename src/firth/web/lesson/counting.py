@@ -3,6 +3,8 @@
 from collections import Counter
 from typing import Any
 
+import numpy as np
+
 from firth import counts
 from firth.vectors import Vectors
 from firth.web.lesson.sentence import WINDOW, Sentence
@@ -23,6 +25,7 @@ def blanks() -> dict[str, Any]:
         "choices": choices,
         "contexts": table.words,
         "counts": rows[choices].astype(int),
+        "products": (rows[choices] @ rows[choices].T).astype(int),
         "cosines": rows.similarities(choices, choices),
     }
 
@@ -39,12 +42,19 @@ def tokens(text: Sentence) -> dict[str, Any]:
 
 
 def documents(text: Sentence) -> dict[str, Any]:
+    """TF-IDF, with the working that `counts.tfidf` keeps to itself."""
     texts = [*text.lines, *map(str.split, _OTHER_DOCUMENTS)]
     bags, weighted = counts.bag_of_words(texts), counts.tfidf(texts)
+    table = bags.matrix.toarray()
+    holding = np.count_nonzero(table, axis=0)
+    rarity = 1 + np.log((1 + len(texts)) / (1 + holding))
     return {
         "documents": [" ".join(tokens) for tokens in texts],
         "words": bags.words,
-        "counts": bags.matrix.toarray(),
+        "counts": table,
+        "holding": holding,
+        "rarity": rarity,
+        "lengths": np.linalg.norm(table * rarity, axis=1),
         "weights": weighted.matrix.toarray(),
     }
 
@@ -54,6 +64,9 @@ def cooccurrences(text: Sentence) -> dict[str, Any]:
     table = counts.cooccurrence(text.lines, window=WINDOW, min_count=1)
     matrix, association = table.matrix.toarray(), counts.ppmi(table.matrix)
     parts = counts.svd(association, len(table.words))
+    points, strengths = parts.vectors()[:, :2], parts.values[:2]
+    # M = U·Σ·Vᵀ, so Mᵀ·U·Σ = V·Σ². A direction of no strength is left at zero.
+    directions = association.T @ points / np.where(strengths > 1e-6, strengths**2, np.inf)
     rows = [table.words.index(token) for token in text.lines[0]]
     seen: Counter[tuple[int, int]] = Counter()
     pairs = []
@@ -68,5 +81,6 @@ def cooccurrences(text: Sentence) -> dict[str, Any]:
         "totals": matrix.sum(axis=1),
         "ppmi": association.toarray(),
         "values": parts.values,
-        "points": parts.vectors()[:, :2],
+        "directions": directions,
+        "points": points,
     }

@@ -3,12 +3,12 @@
 from typing import Any
 
 import numpy as np
+import regex
 
 from firth.backends import reference
 from firth.backends.sampling import noise_distribution
 from firth.formats import Tree
 from firth.formats.huffman import huffman_tree
-from firth.settings import Settings
 from firth.text.ngrams import ngrams
 from firth.vectors import Vectors
 from firth.web.lesson.sentence import Sentence
@@ -16,7 +16,8 @@ from firth.web.lesson.sentence import Sentence
 Record = dict[str, Any]
 
 DIM, RATE, NEGATIVES = 3, 0.5, 2
-_LARGE_VOCABULARY = 100_000
+_EXPONENT = 0.75  # of a word's count, for its chance to be a negative (Mikolov et al. 2013)
+_LARGE_VOCABULARY, _LARGE_NEGATIVES, _TOP_COUNT = 100_000, 5, 10_000_000
 
 # The input and output rows of the worked example.
 _WORKED = {
@@ -42,18 +43,18 @@ def steps(text: Sentence) -> Record:
     """For each position: its forward pass, its step toward each context word, and its CBOW step."""
     inputs, outputs = tables(text.words)
     tree, nodes = huffman_tree(text.counts), _random_rows(len(text.words) - 1, seed=[0])
-    noise = noise_distribution(text.counts, Settings().negative_exponent)
 
     def pair(centre: int, target: int) -> Record:
         return {
             "softmax": _update(inputs, outputs, [centre], target),
-            "negative": _negative(inputs, outputs, centre, target, noise),
+            "negative": _negative(inputs, outputs, centre, target, text.counts),
             "hierarchical": _hierarchical(inputs, nodes, centre, target, tree),
         }
 
     positions = [
         {
             **_forward(inputs, outputs, centre),
+            "forks": _forks(inputs, nodes, centre),
             "leaves": np.exp(
                 [-_hierarchical(inputs, nodes, centre, w, tree)["loss"] for w in range(tree.words)]
             ),
@@ -70,8 +71,9 @@ def steps(text: Sentence) -> Record:
         "positions": positions,
         "curve": np.column_stack([chances, -np.log(chances)]),
         "uniform": _update(0 * inputs, outputs, [0], 0)["gradient"].loss,
-        "noise": noise,
-        "tree": {"parents": tree.parents, "turns": tree.turns, "counts": text.counts},
+        "counts": text.counts,
+        "weights": text.counts**_EXPONENT,
+        "tree": {"parents": tree.parents, "turns": tree.turns, "vectors": nodes},
     }
 
 
@@ -82,6 +84,8 @@ def _forward(inputs: np.ndarray, outputs: np.ndarray, centre: int) -> Record:
     return {
         "hidden": found.hidden[0],
         "scores": scores,
+        "powers": np.exp(scores),
+        "total": np.exp(scores).sum(),
         "probabilities": found.probabilities[:, 0],
         "shifted": {"scores": scores + 1000, "probabilities": reference.softmax(scores + 1000)},
     }
@@ -101,10 +105,19 @@ def _update(inputs: np.ndarray, outputs: np.ndarray, bag: list[int], target: int
     }
 
 
-def _negative(inputs: np.ndarray, outputs: np.ndarray, centre: int, target: int, noise: np.ndarray) -> Record:
-    others = np.where(np.arange(len(noise)) == target, 0, noise)
-    drawn = np.random.default_rng([centre, target]).choice(len(noise), NEGATIVES, p=others / others.sum())
-    return _questions(inputs, outputs, reference.negative_step([centre], target, drawn.tolist()))
+def _negative(
+    inputs: np.ndarray, outputs: np.ndarray, centre: int, target: int, counts: np.ndarray
+) -> Record:
+    """As in word2vec, any word but the target may be drawn, even one that the centre has met."""
+    chances = noise_distribution(np.where(np.arange(len(counts)) == target, 0, counts), _EXPONENT)
+    drawn = np.random.default_rng([centre, target]).choice(len(counts), NEGATIVES, p=chances)
+    step = reference.negative_step([centre], target, drawn.tolist())
+    return {"chances": chances, **_questions(inputs, outputs, step)}
+
+
+def _forks(inputs: np.ndarray, nodes: np.ndarray, centre: int) -> Record:
+    scores = nodes @ inputs[centre]
+    return {"scores": scores, "probabilities": np.exp(reference.log_sigmoid(scores))}
 
 
 def _hierarchical(inputs: np.ndarray, nodes: np.ndarray, centre: int, target: int, tree: Tree) -> Record:
@@ -115,12 +128,14 @@ def _questions(inputs: np.ndarray, outputs: np.ndarray, step: reference.Step) ->
     """A step of yes-or-no questions. `right` is the probability that each gets its right answer."""
     found = reference.gradient(inputs, outputs, step)
     labels, chances = step.ones[:, 0], found.probabilities[:, 0]
+    right = np.where(labels, chances, 1 - chances)
     return {
         "rows": step.output_rows,
         "labels": labels,
         "scores": found.scores[:, 0],
         "probabilities": chances,
-        "right": np.where(labels, chances, 1 - chances),
+        "right": right,
+        "losses": -np.log(right),
         "of_scores": found.of_scores[:, 0],
         "loss": found.loss,
     }
@@ -128,21 +143,27 @@ def _questions(inputs: np.ndarray, outputs: np.ndarray, step: reference.Step) ->
 
 def costs() -> Record:
     """Dot products for one prediction, in a large vocabulary whose counts follow Zipf's law."""
-    counts = 100 * _LARGE_VOCABULARY // np.arange(1, _LARGE_VOCABULARY + 1)
+    counts = _TOP_COUNT // np.arange(1, _LARGE_VOCABULARY + 1)
+    lengths = np.bincount(np.concatenate([words for words, _, _ in huffman_tree(counts).climb()]))
+    shares = np.bincount(lengths, counts) / counts.sum()
     return {
         "words": _LARGE_VOCABULARY,
-        "negative": 1 + Settings().negative,
-        "hierarchical": huffman_tree(counts).sum_over_paths(counts).sum() / counts.sum(),
+        "top_count": _TOP_COUNT,
+        "negatives": _LARGE_NEGATIVES,
+        "paths": [
+            {"forks": n, "words": np.sum(lengths == n), "share": shares[n]} for n in np.unique(lengths)
+        ],
+        "hierarchical": np.average(lengths, weights=counts),
         "bytes_per_cell": 2 * np.dtype(np.float32).itemsize,  # of both tables
     }
 
 
 def limits(text: Sentence) -> Record:
-    """Two orders of the same words, and a word of the sentence beside a form of it that was never seen."""
+    """Two orders of the same words, and a word of the sentence beside a misspelling, as any language has."""
     orders = [["dog", "bites", "man"], ["man", "bites", "dog"]]
     vectors = Vectors(orders[0], tables(orders[0])[0])
     seen = max(text.words, key=len)
-    unseen = seen + ("es" if seen.endswith("s") else "s")
+    unseen = seen + regex.findall(r"\X", seen)[-1]
     return {
         "orders": [
             {"words": words, "rows": vectors[words], "mean": vectors.embed([words])[0]} for words in orders

@@ -27,7 +27,7 @@ we feed a dog"""
 
 @dataclass(frozen=True, eq=False)
 class Sentence:
-    """A text whose ids follow the alphabet. Each of its lines has windows of its own."""
+    """A text as ids. Each of its lines has windows of its own."""
 
     lines: list[list[str]]
     words: list[str]
@@ -51,7 +51,9 @@ class Sentence:
     @classmethod
     def of(cls, lines: list[list[str]]) -> Self:
         tokens = [token for line in lines for token in line]
-        words = sorted(set(tokens))
+        words = list(dict.fromkeys(tokens))
+        if all(map(str.isascii, words)):  # past z, each language has an alphabet of its own
+            words.sort()
         # With each token's position as its word, the bags are the windows.
         places = iter(range(len(tokens)))
         positions = read_corpus([[next(places) for _ in line] for line in lines], min_count=1)

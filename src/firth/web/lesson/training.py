@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+from collections import Counter
 from typing import Any, Literal
 
 import numpy as np
@@ -21,11 +22,25 @@ _STOPS = 11  # of each transform's slider
 
 
 def run(sentence: str, text: Text, optimizer: str, batch: Batch) -> dict[str, Any]:
-    """The input table and the mean loss per pair, before training and after each epoch."""
+    """Both tables and the mean loss per pair, before training and after each epoch."""
     require_choice("optimizer", optimizer, list(OPTIMIZERS))
     corpus = Sentence.read(sentence) if text == "sentence" else Sentence.small_corpus()
     tables, losses = _train(corpus, optimizer, len(corpus.ids) if batch == "all" else int(batch))
-    return {"words": corpus.words, "rate": _RATES[optimizer], "points": tables[:, 0], "losses": losses}
+    return {
+        "words": corpus.words,
+        "rate": _RATES[optimizer],
+        "inputs": tables[:, 0],
+        "outputs": tables[:, 1],
+        "losses": losses,
+        "floor": _least_loss(corpus),
+    }
+
+
+def _least_loss(text: Sentence) -> float:
+    """The loss of a network that gives each context its very share of the centre's pairs."""
+    pairs = [(centre, other) for place, centre in enumerate(text.ids) for other in text.bag(place)]
+    meetings, totals = Counter(pairs), Counter(centre for centre, _ in pairs)
+    return float(np.mean([np.log(totals[pair[0]] / meetings[pair]) for pair in pairs]))
 
 
 def _train(text: Sentence, name: str, size: int) -> tuple[np.ndarray, np.ndarray]:
@@ -60,14 +75,22 @@ def _gradient(tables: np.ndarray, step: reference.Step) -> reference.Gradient:
 
 def transforms(text: Sentence) -> dict[str, list[dict[str, Any]]]:
     """Trained tables as E·A and A⁻¹·E′, with their scores and cosines, as A moves away from the identity."""
-    inputs, outputs = _train(text, "adam", len(text.ids))[0][-1]
+    inputs, outputs = _train(text, "adam", len(text.ids))[0][-1].round(3)  # as the page shows them
     step = _all_pairs(text)
 
     def transformed(matrix: np.ndarray) -> dict[str, Any]:
-        tables = np.array([inputs @ matrix, outputs @ np.linalg.inv(matrix).T])
+        inverse = np.linalg.inv(matrix)
+        tables = np.array([inputs @ matrix, outputs @ inverse.T])
         scores = _gradient(tables, step).scores.T  # (positions, V)
         cosines = search.cosines(tables[0], tables[0][text.ids])
-        return {"matrix": matrix, "points": tables[0], "scores": scores, "cosines": cosines}
+        return {
+            "matrix": matrix,
+            "inverse": inverse,
+            "inputs": tables[0],
+            "outputs": tables[1],
+            "scores": scores,
+            "cosines": cosines,
+        }
 
     families = {
         "shear": lambda t: [[1, 0], [1.5 * t, 1]],

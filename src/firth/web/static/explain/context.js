@@ -5,11 +5,11 @@ import { fixed } from "shared/format.js";
 import { data } from "shared/page.js";
 import { arrow, canvas, dots, fit } from "shared/plane.js";
 import { bar, choice } from "shared/widgets.js";
-import { note, toned } from "explain/parts.js";
+import { fraction, note, statement, toned, working } from "explain/parts.js";
 import { cell, row, table, wide } from "explain/tables.js";
 import { set } from "explain/state.js";
 
-const { corpus, blanks, choices, contexts, counts, cosines } = data.blanks;
+const { corpus, blanks, choices, contexts, counts, products, cosines } = data.blanks;
 
 export const blank = {
   draw({ blank, guess }) {
@@ -38,12 +38,19 @@ export const blank = {
         h("button", { onclick: () => nextBlank(blank) }, "Another sentence"),
       ),
       table(
-        `How often each word stood near another, in a corpus of ${corpus.length} short sentences`,
+        `How often each word stood within two places of another, in a corpus of ${corpus.length} short sentences`,
         ["", ...used.map((column) => contexts[column]), `cosine with ${guess}`],
         choices.map(line),
         "full",
       ),
-      note(fits ? "The corpus has this sentence. " : "The corpus never says this. ", twin(guess)),
+      twin(guess, fits),
+      working(
+        "The corpus",
+        h(
+          "ol.documents.corpus",
+          corpus.map((tokens) => h("li", tokens.join(" "))),
+        ),
+      ),
     ];
   },
 };
@@ -53,15 +60,24 @@ function nextBlank(current) {
   set({ blank, guess: blanks[blank].tokens[blanks[blank].position] });
 }
 
-function twin(guess) {
-  const own = cosines[choices.indexOf(guess)];
-  const [best] = [...choices.keys()].filter((i) => choices[i] !== guess).sort((a, b) => own[b] - own[a]);
+function twin(guess, fits) {
+  const own = choices.indexOf(guess);
+  const others = [...choices.keys()].filter((i) => i !== own);
+  const [best] = others.sort((a, b) => cosines[own][b] - cosines[own][a]);
   return [
-    "The contexts of ",
-    toned("blue", guess),
-    " are most like those of ",
-    h("b", choices[best]),
-    `, with a cosine of ${fixed(own[best])}.`,
+    note(
+      fits ? "The corpus has this sentence. " : "The corpus never says this. ",
+      "The contexts of ",
+      toned("blue", guess),
+      " are most like those of ",
+      h("b", choices[best]),
+      ".",
+    ),
+    statement(
+      "cosine = ",
+      fraction(products[own][best], `√${products[own][own]} × √${products[best][best]}`),
+      ` = ${fixed(cosines[own][best])}`,
+    ),
   ];
 }
 

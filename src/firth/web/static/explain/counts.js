@@ -4,7 +4,17 @@ import { h, sized } from "shared/dom.js";
 import { fixed } from "shared/format.js";
 import { arrow, axes, canvas, dots, fit } from "shared/plane.js";
 import { bar } from "shared/widgets.js";
-import { note, operator, player, sentence, sideBySide, toned } from "explain/parts.js";
+import {
+  fraction,
+  note,
+  operator,
+  player,
+  sentence,
+  sideBySide,
+  statement,
+  toned,
+  working,
+} from "explain/parts.js";
 import { largest, matrix, row, table, wide } from "explain/tables.js";
 import { set } from "explain/state.js";
 
@@ -35,7 +45,16 @@ export const cooccurrence = {
       set({ frame: pairs.findLastIndex(({ centre }) => centre === position) + 1, playing: false });
     return [
       sentence({ centre: now?.centre ?? 0, lit: now?.context, onclick: jump }),
-      sideBySide(
+      now
+        ? statement(
+            toned("blue", tokens[now.centre]),
+            " meets ",
+            toned("orange", tokens[now.context]),
+            `, and their cell becomes ${now.count}.`,
+          )
+        : statement("Every cell starts at 0."),
+      h(
+        "div.beside.followed",
         matrix(
           "Centres down the side, contexts along the top",
           words,
@@ -44,17 +63,6 @@ export const cooccurrence = {
           look,
           (i) => now?.cell[0] === i && "lit blue",
         ),
-      ),
-      h(
-        "p.statement",
-        now
-          ? [
-              toned("blue", tokens[now.centre]),
-              " meets ",
-              toned("orange", tokens[now.context]),
-              `, and their cell becomes ${now.count}.`,
-            ]
-          : "Every cell starts at 0.",
       ),
       player(pairs.length, "Pair"),
     ];
@@ -76,24 +84,13 @@ export const ppmi = {
       onclick: counts[a][b] ? () => set({ cell: String([a, b]) }) : null,
     });
     return [
-      sideBySide(
-        matrix("Counts", words, words, counts, (a, b) => ({
-          digits: 0,
-          most: largest(counts),
-          tone: "blue",
-          ...mark(a, b),
-        })),
-        operator("→"),
-        matrix("PPMI", words, words, ppmi, (a, b) => ({ digits: 3, most: largest(ppmi), ...mark(a, b) })),
-      ),
-      h(
-        "p.statement",
-        `max(0, log `,
-        h(
-          "span.fraction",
-          h("span", `${counts[i][j]} × ${pairs.length}`),
-          h("span", toned("blue", totals[i]), " × ", toned("orange", totals[j])),
-        ),
+      statement(
+        "max(0, log ",
+        fraction(`${counts[i][j]} × ${pairs.length}`, [
+          toned("blue", totals[i]),
+          " × ",
+          toned("orange", totals[j]),
+        ]),
         `) = ${fixed(ppmi[i][j], 3)}`,
       ),
       note(
@@ -103,6 +100,17 @@ export const ppmi = {
         toned("orange", words[j]),
         ` the context of ${totals[j]}. They meet in ${counts[i][j]}. Choose any other filled cell.`,
       ),
+      h(
+        "div.beside.followed",
+        matrix("Counts", words, words, counts, (a, b) => ({
+          digits: 0,
+          most: largest(counts),
+          tone: "blue",
+          ...mark(a, b),
+        })),
+        operator("→"),
+        matrix("PPMI", words, words, ppmi, (a, b) => ({ digits: 3, most: largest(ppmi), ...mark(a, b) })),
+      ),
     ];
   },
 };
@@ -110,15 +118,15 @@ export const ppmi = {
 export const svd = {
   draw: ({
     numbers: {
-      counts: { words, values, points },
+      counts: { words, ppmi, values, directions, points },
     },
-  }) =>
+  }) => [
     h(
       "div.split",
       h(
         "div.stack",
         table(
-          "Singular values: the strength of each direction",
+          "Singular values: the strengths of the first directions",
           null,
           values
             .slice(0, 6)
@@ -127,7 +135,7 @@ export const svd = {
             ),
           "full",
         ),
-        matrix("U·Σ, cut to two", words, ["1", "2"], points, () => ({ kind: "small" })),
+        matrix("Each word along the two strongest", words, ["1", "2"], points, () => ({ kind: "small" })),
       ),
       sized((width) => {
         const height = Math.min(width + 40, 420);
@@ -152,4 +160,16 @@ export const svd = {
         );
       }),
     ),
+    working(
+      "The rows and the two directions",
+      sideBySide(
+        matrix("PPMI", words, words, ppmi, () => ({ digits: 3, kind: "small" })),
+        operator("×"),
+        matrix("Directions", words, ["1", "2"], directions, () => ({ digits: 3, kind: "small" })),
+      ),
+      note(
+        "A word's place along a direction is the dot product of its row with it. A direction's strength is the length of its column of places.",
+      ),
+    ),
+  ],
 };

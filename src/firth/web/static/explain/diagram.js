@@ -4,6 +4,7 @@ import { h } from "shared/dom.js";
 import { fixed } from "shared/format.js";
 import { shortened } from "shared/labels.js";
 import { canvas } from "shared/plane.js";
+import { decimals } from "explain/state.js";
 import { largest } from "explain/tables.js";
 
 /** The network as it reads the words of `bag`, which for skip-gram is the centre alone. */
@@ -20,7 +21,7 @@ export function diagram(
   const pitch = Math.max(Math.min(room / words.length, 60), 22);
   const [top, height] = [44, 48 + Math.max(pitch * words.length, 170)];
   const name = Math.min(8 * Math.max(4, ...words.map((word) => word.length)), width / 6) + 26;
-  const [left, right] = [name + 4, width - name - (roomy ? 120 : 30)];
+  const [left, right] = [name + 4, width - name - (roomy ? 136 : 46)];
   const middle = (left + right) / 2;
   const level = (i, count, step) => (top + height) / 2 + (i - (count - 1) / 2) * step;
   const [wordY, hiddenY] = [(i) => level(i, words.length, pitch), (j) => level(j, hidden.length, 58)];
@@ -49,7 +50,7 @@ export function diagram(
         width: (74 * probabilities[i]) / largest(probabilities),
         opacity: 0.75,
       }),
-    text("label", width - 1, wordY(i), "end", fixed(probabilities[i])),
+    text("label", width - 1, wordY(i), "end", fixed(probabilities[i], decimals())),
   ];
   return canvas(
     width,
@@ -78,7 +79,7 @@ export function diagram(
         shortened(word, name - 22),
       ),
     ]),
-    hidden.map((value, j) => node(middle, hiddenY(j), 23, "blue", fixed(value))),
+    hidden.map((value, j) => node(middle, hiddenY(j), 23, "blue", fixed(value, bag.length > 1 ? 3 : 2))),
     words.map(output),
   );
 }

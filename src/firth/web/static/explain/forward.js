@@ -3,9 +3,12 @@
 import { h } from "shared/dom.js";
 import { fixed } from "shared/format.js";
 import { bar, choice } from "shared/widgets.js";
-import { note, operator, player, sentence, sideBySide, toned } from "explain/parts.js";
+import { note, operator, player, sentence, sideBySide, statement, toned, vector } from "explain/parts.js";
 import { cell, largest, matrix, row, table, wide } from "explain/tables.js";
-import { chosen, set } from "explain/state.js";
+import { chosen, decimals, set } from "explain/state.js";
+
+const scoreBar = (scores, i) =>
+  bar(scores[i], { most: largest(scores), signed: true, text: fixed(scores[i], 3) });
 
 export const lookup = {
   draw({
@@ -49,14 +52,15 @@ export const scores = {
     },
     frame,
   }) {
-    const { hidden, scores } = chosen().forward;
+    const { centre, forward } = chosen();
+    const { hidden, scores } = forward;
     const now = frame - 1;
     const line = (word, i) =>
       row(
         word,
         i === now ? "lit violet" : i > now && "dim",
         outputs[i].map((value) => cell(value)),
-        wide(i <= now && bar(scores[i], { most: largest(scores), signed: true })),
+        h("td.wide", { class: i === now && "marked" }, i <= now && scoreBar(scores, i)),
       );
     const term = (value, j) =>
       h(
@@ -70,25 +74,13 @@ export const scores = {
       );
     return [
       sentence(),
-      table(
-        null,
-        null,
-        [
-          row(
-            "h",
-            "lit blue",
-            hidden.map((value) => cell(value)),
-            wide(),
-          ),
-          h("tr.heads", h("th"), h("th", { colspan: hidden.length }, "Output table E′"), h("th", "score")),
-          words.map(line),
-        ],
-        "full",
+      statement(
+        now < 0
+          ? "Each row of E′ meets h in turn."
+          : [hidden.map(term), " = ", h("b", fixed(scores[now], 3))],
       ),
-      h(
-        "p.statement",
-        now < 0 ? "Each row of E′ meets h in turn." : [hidden.map(term), " = ", h("b", fixed(scores[now]))],
-      ),
+      table(null, ["", ["Output table E′", hidden.length], "score"], words.map(line), "full followed"),
+      note("h is the row of ", toned("blue", centre), ` in E: ${vector(hidden)}.`),
       player(words.length, "Word"),
     ];
   },
@@ -102,13 +94,24 @@ export const softmax = {
       row(
         word,
         "tall",
-        wide(bar(scores[i], { most: largest(scores), signed: true })),
-        h("td.soft", "→"),
-        wide(bar(probabilities[i], { most: largest(probabilities), tone: "violet" })),
+        wide(scoreBar(scores, i)),
+        h("td", fixed(forward.powers[i], 3)),
+        wide(
+          bar(probabilities[i], {
+            most: largest(probabilities),
+            tone: "violet",
+            text: fixed(probabilities[i], decimals()),
+          }),
+        ),
       );
     return [
       sentence(),
-      table(null, ["", "score, s", "", "probability, P"], words.map(line), "full"),
+      table(
+        null,
+        ["", "score, s", shifted ? "exp(s − 1000)" : "exp s", "probability, P"],
+        [words.map(line), row("total", "total", h("td"), h("td", fixed(forward.total, 3)), h("td"))],
+        "full",
+      ),
       h(
         "div.row.centred",
         choice(
@@ -124,7 +127,7 @@ export const softmax = {
       note(
         "This is the network's guess at a word near ",
         toned("blue", centre),
-        ". It has not been trained, so the guess is close to even.",
+        ". It has not been trained, so the guess means nothing yet.",
       ),
     ];
   },

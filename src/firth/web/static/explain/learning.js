@@ -6,9 +6,9 @@ import { fixed } from "shared/format.js";
 import { dots, polyline } from "shared/plane.js";
 import { bar, figure } from "shared/widgets.js";
 import { diagram } from "explain/diagram.js";
-import { note, operator, pairPicker, sentence, sideBySide, toned } from "explain/parts.js";
-import { cell, largest, matrix, row, table, wide } from "explain/tables.js";
-import { chosen } from "explain/state.js";
+import { note, pairPicker, sentence, sideBySide, statement, toned, vector } from "explain/parts.js";
+import { cell, cells, largest, row, table, wide } from "explain/tables.js";
+import { chosen, decimals } from "explain/state.js";
 
 export const loss = {
   draw({
@@ -24,17 +24,18 @@ export const loss = {
     return [
       pairPicker(),
       sized((width) =>
-        chart({ width, height: 300, x, y }, (place) => [
+        chart({ width, height: 300, x, y }, (place, area) => [
           polyline(curve.map(place), "curve ink"),
           polyline([[0, point[1]], point, [point[0], 0]].map(place), "guide"),
           dots([{ ...place(point), word: target, tone: "orange", strong: true }], width, 300, {
+            area,
             avoid: curve.slice(1).map((to, i) => [place(curve[i]), place(to)]),
           }),
         ]),
       ),
       h(
         "div.row.spread",
-        figure(fixed(point[0]), `P(${target})`, "violet"),
+        figure(fixed(point[0], decimals()), `P(${target})`, "violet"),
         figure(fixed(point[1]), "loss", "orange"),
         figure(fixed(uniform), `loss of an even guess, log ${words.length}`),
       ),
@@ -45,15 +46,16 @@ export const loss = {
 export const gradient = {
   draw({ numbers: { words, one_hot } }) {
     const { target, targetId, window, place, forward, pair } = chosen();
+    const slopes = pair.softmax.gradient.of_scores.flat();
     const line = (word, i) =>
       row(
         word,
         i === targetId ? "tall lit orange" : "tall",
-        cell(forward.probabilities[i], { tone: "violet" }),
+        cell(forward.probabilities[i], { tone: "violet", digits: decimals() }),
         h("td.soft", "−"),
         cell(one_hot[window[place]][i], { digits: 0, tone: "orange" }),
         h("td.soft", "="),
-        wide(bar(pair.softmax.gradient.of_scores[i][0], { signed: true })),
+        wide(bar(slopes[i], { signed: true, text: fixed(slopes[i], decimals()) })),
       );
     return [
       pairPicker(),
@@ -76,27 +78,39 @@ export const update = {
     const change = (title, name, litRow, tone) => {
       const slopes = gradient[`of_${name}`];
       const kind = (i) => (i === litRow ? `lit ${tone}` : slopes[i].every((value) => value === 0) && "dim");
-      const part = (caption, names, values) =>
-        matrix(caption, names, null, values, () => ({ kind: "small" }), kind);
-      return sideBySide(
-        part(title, words, network[name]),
-        operator(`− ${network.rate} ×`),
-        part("its gradient", [], slopes),
-        operator("="),
-        part("after the step", [], softmax[name]),
+      const line = (word, i) =>
+        row(
+          word,
+          kind(i),
+          cells(network[name][i]),
+          h("td.soft", `− ${network.rate} ×`),
+          cells(slopes[i], { digits: decimals() }),
+          h("td.soft", "="),
+          cells(softmax[name][i], { digits: 3 }),
+        );
+      const span = (text) => [text, forward.hidden.length];
+      return table(
+        null,
+        ["", span(title), "", span("its gradient"), "", span("after the step")],
+        words.map(line),
+        "centred snug",
       );
     };
     return [
       pairPicker(),
-      change("Input table E", "inputs", centreId, "blue"),
-      change("Output table E′", "outputs", targetId, "orange"),
-      h(
-        "p.statement",
+      statement(
         "P(",
         toned("orange", target),
-        `) goes from ${fixed(forward.probabilities[targetId])} to ${fixed(after.probability)}, `,
+        `) goes from ${fixed(forward.probabilities[targetId], decimals())} to ${fixed(after.probability, decimals())}, `,
         `and the loss from ${fixed(gradient.loss)} to `,
         h("b", fixed(after.loss)),
+        ".",
+      ),
+      change("Input table E", "inputs", centreId, "blue"),
+      change("Output table E′", "outputs", targetId, "orange"),
+      note(
+        `h is ${vector(forward.hidden)}. g is `,
+        words.map((word, i) => `${fixed(gradient.of_scores[i][0], decimals())} for ${word}`).join(", "),
         ".",
       ),
     ];
@@ -118,7 +132,6 @@ export const cbow = {
       },
     } = chosen();
     const bag = window.map((position) => ids[position]);
-    const cells = (values, options) => values.map((value) => cell(value, { kind: "small", ...options }));
     const slope = { digits: 3, most: largest(gradient.of_hidden) };
     const share = (id) => h("td.soft", `${bag.filter((other) => other === id).length}/${bag.length}`);
     return [
@@ -134,7 +147,7 @@ export const cbow = {
       sideBySide(
         table("Forward: the rows are averaged", null, [
           window.map((position) => row(tokens[position], "named orange", cells(inputs[ids[position]]))),
-          row("mean, h", "total", cells(gradient.hidden[0])),
+          row("mean, h", "total", cells(gradient.hidden[0], { digits: 3 })),
         ]),
         table("Backward: the gradient is shared", null, [
           row("of h", "source", h("td"), cells(gradient.of_hidden[0], slope)),
@@ -142,6 +155,9 @@ export const cbow = {
             row(words[id], "named orange", share(id), cells(gradient.of_inputs[id], slope)),
           ),
         ]),
+      ),
+      note(
+        "Scores, probabilities and the gradient of h come as before, from this h and from E′ before its step.",
       ),
     ];
   },

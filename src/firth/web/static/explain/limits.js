@@ -1,6 +1,7 @@
 // What a table of word vectors cannot do.
 
 import { h, sized } from "shared/dom.js";
+import { plural } from "shared/format.js";
 import { arrow, canvas, dots, fit } from "shared/plane.js";
 import { choice } from "shared/widgets.js";
 import { note, operator, sideBySide } from "explain/parts.js";
@@ -77,14 +78,14 @@ export const order = {
       limits: { orders, spellings },
     },
   }) {
-    const cells = (values) => values.map((value) => cell(value));
+    const cells = (values, digits) => values.map((value) => cell(value, { digits }));
     const mean = ({ words, rows, mean }) =>
       table(words.join(" "), null, [
         words.map((word, i) => row(word, null, cells(rows[i]))),
-        row("mean", "total", cells(mean)),
+        row("mean", "total", cells(mean, 3)),
       ]);
     const [seen, unseen] = spellings;
-    const shared = seen.ngrams.filter((ngram) => unseen.ngrams.includes(ngram));
+    const shared = unseen.ngrams.filter((ngram) => seen.ngrams.includes(ngram));
     const pieces = ({ word, ngrams }, name) =>
       h(
         "div",
@@ -96,12 +97,50 @@ export const order = {
       );
     return [
       sideBySide(mean(orders[0]), operator("="), mean(orders[1])),
-      h("div.stack.ruled.pieces", pieces(seen, "In your sentence"), pieces(unseen, "A new word")),
+      h(
+        "div.stack.ruled.pieces",
+        pieces(seen, "In your sentence"),
+        pieces(unseen, "Mistyped, so never seen"),
+      ),
       note(
         "The two share ",
         h("b", shared.length),
-        ` of the new word's ${unseen.ngrams.length} n-grams of three or four characters, so it starts out near the one that is known.`,
+        ` of the new word's ${plural(unseen.ngrams.length, "n-gram")} of three or four characters, where < and > mark its ends. `,
+        shared.length
+          ? "Those give it a part of the known word's vector."
+          : "So short a word has no piece to lend.",
       ),
     ];
   },
+};
+
+const ADDITIONS = [
+  [
+    "Weight decay",
+    "All rows shrink a little as training goes, so that more epochs do not just memorise the text.",
+  ],
+  [
+    "Epochs and subsampling",
+    "The corpus's size decides how many passes to make, and how many tokens of frequent words to skip.",
+  ],
+  [
+    "Random order",
+    "Stretches of the corpus are taken in random order, so that its last part has no extra say.",
+  ],
+  ["Centring", "The mean vector is taken from every row, so that cosines show how words differ."],
+  [
+    "Spelling",
+    "Words share the part of their vectors that their character n-grams predict, which helps rare words.",
+  ],
+];
+
+export const additions = {
+  draw: () =>
+    h(
+      "table.additions",
+      h(
+        "tbody",
+        ADDITIONS.map(([name, effect]) => h("tr", h("th", { scope: "row" }, name), h("td", effect))),
+      ),
+    ),
 };

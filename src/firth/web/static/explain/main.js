@@ -1,19 +1,24 @@
-// The lesson's frame: its steps, keys, address and sentence.
+// The lesson's frame: the state follows the address, and the page and the address follow the state.
 //
 // A figure has `draw(state)`. One that plays also has `frames(state)`, its last frame, and a `pace` in ms.
 
+import { followAddress, fromLink, record } from "shared/address.js";
 import { h, render } from "shared/dom.js";
 import { sentenceCase } from "shared/format.js";
-import { ask, data, fromLink, link } from "shared/page.js";
-import { changes, chosen, set, state } from "explain/state.js";
+import { ask, data } from "shared/page.js";
+import { drawNavigation, parameters, sections } from "explain/navigation.js";
+import { changes, chosen, readChoices, set, state } from "explain/state.js";
+import { revealMarked } from "explain/tables.js";
 import * as context from "explain/context.js";
 import * as tokens from "explain/tokens.js";
 import * as counts from "explain/counts.js";
 import * as network from "explain/network.js";
 import * as forward from "explain/forward.js";
 import * as learning from "explain/learning.js";
-import * as shortcuts from "explain/shortcuts.js";
+import * as negative from "explain/negative.js";
+import * as tree from "explain/tree.js";
 import * as training from "explain/training.js";
+import * as transform from "explain/transform.js";
 import * as limits from "explain/limits.js";
 
 const FIGURES = {
@@ -23,120 +28,97 @@ const FIGURES = {
   ...network,
   ...forward,
   ...learning,
-  ...shortcuts,
+  ...negative,
+  ...tree,
   ...training,
+  ...transform,
   ...limits,
 };
+const FIXED = 'This file\'s sentence is fixed. For another, run: firth explain "your sentence"';
 const find = (selector) => document.querySelector(selector);
-const sections = [...document.querySelectorAll("article section")];
-const figureOf = (step) => FIGURES[sections[step].dataset.figure];
+const box = find("#text");
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 let timer;
 
-const address = (step) =>
-  link({
-    step: sections[step].dataset.figure,
-    ...(state.numbers.sentence !== data.numbers.sentence && { sentence: state.numbers.sentence }),
-  });
+/** A step plays from its start, unless the reader wants no motion. */
+const opening = () => ({ playing: !stillness.matches, frame: stillness.matches ? Infinity : 0 });
 
-async function follow() {
-  const { step: name, sentence = data.numbers.sentence } = fromLink();
-  if (sentence !== state.numbers.sentence && !data.runs) await useSentence(sentence);
-  const step = Math.max(
-    sections.findIndex((section) => section.dataset.figure === name),
-    0,
-  );
-  const last = figureOf(step).frames?.(state) ?? 0;
-  const playing = last > 0 && !stillness.matches;
-  set({ step, playing, frame: playing ? 0 : last });
+/** The choices that point into a sentence, and so mean nothing in another. */
+const places = ({ centre, target, cell }) => ({ centre, target, cell });
+
+function follow(retraced) {
+  const { step: name, frame, sentence = data.numbers.sentence, ...given } = fromLink();
+  const step = sections.findIndex((section) => section.dataset.figure === name);
+  const other = sentence !== state.sentence;
+  // The browser's Back retraces the steps, and leaves the reader the sentence that they have typed since.
+  const stays = other && retraced;
+  Object.assign(state, {
+    step: Math.max(step, 0),
+    problem: "",
+    ...readChoices(given),
+    ...(stays && places(state)),
+    ...(/^\d+$/.test(frame) && !stays ? { frame: +frame, playing: false } : opening()),
+  });
+  if (other && !stays) useSentence(sentence);
+  else set({});
+  box.value = state.sentence;
   scrollTo(0, 0);
 }
 
-async function useSentence(sentence) {
-  try {
-    begin(await ask("numbers", { sentence }));
-  } catch (error) {
-    state.problem = sentenceCase(error.message);
+/** Until the numbers come, the reader may go on turning steps. `fresh` is set along with them. */
+async function useSentence(sentence, fresh = {}) {
+  // A file has no Python behind it, so it keeps the sentence that it was written for.
+  if (data.runs) return set({ problem: FIXED });
+  if (sentence === state.sentence) return set({ problem: "" });
+  set({ sentence, problem: "" });
+  const outcome = await ask("numbers", { sentence }).then(
+    (numbers) => ({ numbers, ...fresh }),
+    (error) => ({ sentence: state.numbers.sentence, problem: sentenceCase(error.message) }),
+  );
+  if (sentence === state.sentence) set(outcome);
+}
+
+function update({ detail }) {
+  const ready = state.sentence === state.numbers.sentence;
+  const figure = FIGURES[sections[state.step].dataset.figure];
+  if (ready) {
+    const last = figure.frames?.(state) ?? 0;
+    state.centre = Math.min(state.centre, state.numbers.tokens.length - 1);
+    state.frame = Math.min(state.frame, last);
+    state.playing &&= state.frame < last;
   }
-}
+  const paused = figure.frames && !state.playing && Number.isFinite(state.frame);
+  record({ ...parameters(state.step), ...(paused && { frame: state.frame }) }, detail);
 
-/** The third token has a full window, and in the worked example its pair is (sat, cat). */
-function begin(numbers) {
-  Object.assign(state, { numbers, centre: Math.min(2, numbers.tokens.length - 1), target: 1, problem: "" });
-  find("#text").value = numbers.sentence;
-}
-
-function turn(by) {
-  if (sections[state.step + by]) location.hash = address(state.step + by);
-}
-
-function draw() {
-  const figure = figureOf(state.step);
-  const { centre, centreId, target, window } = chosen();
-  const slots = { centre, target, id: centreId, size: state.numbers.words.length, bag: window.length };
   sections.forEach((section, step) => (section.hidden = step !== state.step));
-  for (const slot of sections[state.step].querySelectorAll("[data-slot]"))
-    render(slot, slots[slot.dataset.slot]);
-  render(find("figure"), h("div.stack", { key: state.step }, figure.draw(state)));
+  find("main").ariaBusy = !ready;
+  if (ready) draw(figure);
+  else render(find("figure"), h("p.note", "Working…"));
   render(find("#problem"), state.problem || null);
   drawNavigation();
 
   clearTimeout(timer);
-  if (state.playing) {
-    const frame = state.frame + 1;
-    timer = setTimeout(() => set({ frame, playing: frame < figure.frames(state) }), figure.pace);
-  }
+  if (ready && state.playing) timer = setTimeout(() => set({ frame: state.frame + 1 }), figure.pace);
 }
 
-function drawNavigation() {
-  const chapters = Map.groupBy(sections.keys(), (step) => sections[step].dataset.chapter);
-  const title = (step) => sections[step].querySelector("h1").textContent;
-  const tick = (step) =>
-    h("a.segment", {
-      href: address(step),
-      title: title(step),
-      tabindex: -1,
-      class: step < state.step && "done",
-      "aria-label": title(step),
-      "aria-current": step === state.step ? "step" : null,
-    });
-  render(
-    find("#chapters"),
-    [...chapters].map(([name, steps], i) =>
-      h(
-        "div",
-        { class: steps.includes(state.step) && "current", style: `flex-grow:${steps.length}` },
-        h("div.segments", steps.map(tick)),
-        h("a.name", { href: address(steps[0]) }, h("b", i + 1), h("span", ` ${name}`)),
-      ),
-    ),
-  );
-  const [first, last] = [state.step === 0, state.step === sections.length - 1];
-  render(
-    find("#turn"),
-    h("button", { disabled: first, onclick: () => turn(-1) }, "← Back"),
-    h("span.soft", `${sections[state.step].dataset.chapter} · ${state.step + 1} of ${sections.length}`),
-    h("button.primary", { disabled: last, onclick: () => turn(1) }, "Next →"),
-  );
+function draw(figure) {
+  const { centre, centreId, target, window } = chosen();
+  const slots = { centre, target, id: centreId, size: state.numbers.words.length, bag: window.length };
+  for (const slot of sections[state.step].querySelectorAll("[data-slot]"))
+    render(slot, slots[slot.dataset.slot]);
+  render(find("figure"), h("div.stack", { key: state.step }, figure.draw(state)));
+  revealMarked(find("figure"));
 }
 
-find("#sentence").onsubmit = async (event) => {
+// Leaving the box uses its sentence too, so that the box and the figures agree.
+box.onchange = () => useSentence(box.value, { ...places(readChoices({})), ...opening() });
+find("#sentence").onsubmit = (event) => {
   event.preventDefault();
-  await useSentence(find("#text").value);
-  history.replaceState(null, "", address(state.step));
-  follow();
+  box.blur(); // the arrow keys turn the steps again
+  box.onchange();
 };
-if (data.runs) {
-  // A file has no Python behind it, so it keeps the sentence that it was written for.
-  find("#text").readOnly = find("#sentence button").hidden = true;
-}
+box.readOnly = find("#sentence button").hidden = Boolean(data.runs);
 
-addEventListener("keydown", (event) => {
-  const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (by && !event.target.matches("input, .scroll, pre") && !event.altKey && !event.metaKey) turn(by);
-});
-addEventListener("hashchange", follow);
-addEventListener("resize", draw);
-changes.addEventListener("change", draw);
-begin(data.numbers);
-follow();
+addEventListener("resize", () => set({}));
+changes.addEventListener("change", update);
+followAddress(follow);

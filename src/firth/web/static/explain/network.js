@@ -6,22 +6,24 @@ import { data } from "shared/page.js";
 import { figure } from "shared/widgets.js";
 import { diagram } from "explain/diagram.js";
 import { sentence } from "explain/parts.js";
-import { chosen, set } from "explain/state.js";
+import { CHOICES, chosen, set } from "explain/state.js";
 
 export const network = {
   draw({ numbers, words, dim }) {
     const { centreId, forward } = chosen();
-    const field = (label, name, value, max) =>
+    const field = (label, name, value) =>
       h(
         "label.field.short",
         h("span", label),
         h("input", {
           type: "number",
-          min: 1,
-          max,
+          min: CHOICES[name].least,
+          max: CHOICES[name].most,
           required: true,
           value,
-          oninput: ({ target }) => target.validity.valid && set({ [name]: target.valueAsNumber }),
+          oninput: ({ target }) =>
+            target.validity.valid && set({ [name]: target.valueAsNumber }, { dragging: true }),
+          onblur: ({ target }) => (target.value = value),
         }),
       );
     return [
@@ -29,11 +31,11 @@ export const network = {
       sized((width) => diagram(numbers, { ...forward, bag: [centreId] }, width, 270)),
       h(
         "div.row.ruled",
-        field("Words, V", "words", words, 1e10),
-        field("Dimensions, d", "dim", dim, 1e5),
+        field("Words, V", "words", words),
+        field("Dimensions, d", "dim", dim),
         figure(
           size(words * dim * data.costs.bytes_per_cell),
-          `for two float32 tables of ${whole(words)} × ${whole(dim)}`,
+          `2 tables × ${whole(words)} × ${whole(dim)} × 4 bytes`,
         ),
       ),
     ];

@@ -1,8 +1,11 @@
 // What the lesson's figures are made of.
 
 import { h } from "shared/dom.js";
+import { fixed } from "shared/format.js";
 import { chosen, set, state } from "explain/state.js";
 
+export const vector = (values) => `(${values.map((value) => fixed(value)).join(", ")})`;
+export const statement = (...text) => h("p.statement", text);
 export const note = (...text) => h("p.note", text);
 export const toned = (tone, text) => h("b.toned", { class: tone }, text);
 
@@ -51,11 +54,16 @@ export function player(last, name, text = `${state.frame} of ${last}`) {
       max: last,
       value: frame,
       "aria-label": name,
-      oninput: ({ target }) => set({ frame: +target.value, playing: false }),
+      oninput: ({ target }) => set({ frame: +target.value, playing: false }, { dragging: true }),
     }),
     h("span.soft", `${name} ${text}`),
   );
 }
+
+/** Numbers that a reader needs only to check the others. */
+export const working = (summary, ...content) => h("details", h("summary", summary), h("div.stack", content));
+
+export const fraction = (above, below) => h("span.fraction", h("span", above), h("span", below));
 
 export const sideBySide = (...parts) => h("div.beside", parts);
 export const operator = (sign) => h("span.operator", { "aria-hidden": true }, sign);

@@ -3,7 +3,7 @@
 import { h } from "shared/dom.js";
 import { plural } from "shared/format.js";
 import { note, operator, sentence, sideBySide, toned } from "explain/parts.js";
-import { largest, matrix } from "explain/tables.js";
+import { cells, largest, matrix, row, table } from "explain/tables.js";
 import { chosen, set } from "explain/state.js";
 
 export const oneHot = {
@@ -40,7 +40,7 @@ export const oneHot = {
           tokens,
           words,
           one_hot,
-          () => ({ digits: 0, tone: "blue" }),
+          (i, j) => ({ digits: 0, tone: "blue", kind: i === centre && j === ids[i] && "marked" }),
           (i) => i === centre && "lit blue",
         ),
       ),
@@ -51,7 +51,7 @@ export const oneHot = {
 export const tfidf = {
   draw({
     numbers: {
-      tfidf: { documents, words, counts, weights },
+      tfidf: { documents, words, counts, holding, rarity, lengths, weights },
     },
   }) {
     const names = documents.map((_, i) => `text ${i + 1}`);
@@ -60,8 +60,30 @@ export const tfidf = {
         "ol.documents",
         documents.map((text) => h("li", text)),
       ),
-      matrix("Counts", names, words, counts, () => ({ digits: 0, most: largest(counts), tone: "blue" })),
-      matrix("TF-IDF", names, words, weights, () => ({ most: largest(weights), tone: "teal" })),
+      table(
+        "Counts",
+        ["", ...words],
+        [
+          counts.map((values, i) =>
+            row(names[i], null, cells(values, { digits: 0, most: largest(counts), tone: "blue" })),
+          ),
+          row("texts, n", null, cells(holding, { digits: 0, kind: "small plain" })),
+          row("rarity", null, cells(rarity, { digits: 3, most: 2, tone: "orange" })),
+        ],
+      ),
+      table(
+        "TF-IDF: count × rarity ÷ length",
+        ["", "length", ...words],
+        weights.map((values, i) =>
+          row(
+            names[i],
+            null,
+            cells([lengths[i]], { digits: 3, kind: "small plain" }),
+            cells(values, { digits: 3, most: largest(weights), tone: "teal" }),
+          ),
+        ),
+      ),
+      note("The length is that of the text's row of count × rarity: the root of the sum of its squares."),
     ];
   },
 };

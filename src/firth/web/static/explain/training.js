@@ -1,14 +1,14 @@
-// Training in two dimensions, and a change of basis that no score notices.
+// Training in two dimensions.
 
 import { chart } from "shared/chart.js";
 import { h, sized } from "shared/dom.js";
-import { fixed } from "shared/format.js";
+import { fixed, sentenceCase } from "shared/format.js";
 import { ask, data } from "shared/page.js";
-import { arrow, axes, canvas, dots, fit, polyline } from "shared/plane.js";
+import { axes, canvas, dots, fit, polyline } from "shared/plane.js";
 import { choice, figure } from "shared/widgets.js";
-import { player, sentence } from "explain/parts.js";
-import { cell, largest, matrix, row, table } from "explain/tables.js";
-import { chosen, set } from "explain/state.js";
+import { note, player, sideBySide, working } from "explain/parts.js";
+import { matrix } from "explain/tables.js";
+import { set } from "explain/state.js";
 
 const NAMES = { sgd: "SGD", momentum: "Momentum", adagrad: "Adagrad", rmsprop: "RMSprop", adam: "Adam" };
 const runs = new Map();
@@ -23,7 +23,7 @@ function runFor({ numbers: { sentence }, text, optimizer, batch }) {
     ask("run", { sentence, text, optimizer, batch }).then(
       (run) => (runs.set(key, run), set({ problem: "" })),
       // Forgotten only after this redraw, so that the reader's next move asks again.
-      (error) => (set({ problem: error.message, playing: false }), runs.delete(key)),
+      (error) => (set({ problem: sentenceCase(error.message), playing: false }), runs.delete(key)),
     );
   }
   return runs.get(key);
@@ -44,7 +44,11 @@ export const train = {
           "optimizer",
           data.optimizers.map((name) => [name, NAMES[name] ?? name]),
         ),
-        pick("Batch", "batch", ["1", "4", ["all", "All"]]),
+        pick(
+          "Batch",
+          "batch",
+          data.batches.map((size) => [size, sentenceCase(size)]),
+        ),
         pick("Text", "text", [
           ["sentence", "Sentence"],
           ["corpus", "Corpus"],
@@ -66,11 +70,33 @@ export const train = {
         ],
       ),
       player(data.epochs, "Epoch"),
+      run && [floor(run), tables(run, state.frame)],
     ];
   },
 };
 
-function points({ words, points }, epoch, width, height) {
+const floor = ({ floor }) =>
+  floor > 0
+    ? note(
+        "A centre in this text has several right answers, so the loss cannot fall below ",
+        h("b", fixed(floor, 3)),
+        ". It would have that value if each P were the context's share of its centre's pairs.",
+      )
+    : note("Each centre in this text has one right answer, so the loss can come as near to 0 as you like.");
+
+function tables({ words, inputs, outputs }, epoch) {
+  const part = (name, values) =>
+    matrix(name, words, null, values[epoch], () => ({ digits: 3, kind: "small" }));
+  return working(
+    "Both tables at this epoch",
+    sideBySide(part("Input table E", inputs), part("Output table E′", outputs)),
+    note(
+      "The mean loss is that of −log P(context) over all pairs of the text, from these tables. The corpus is that of the first step.",
+    ),
+  );
+}
+
+function points({ words, inputs: points }, epoch, width, height) {
   const place = fit([[0, 0], ...points.flat()], width, height, { margin: [28, 18] });
   const trail = (_, i) =>
     polyline(
@@ -97,72 +123,4 @@ function losses({ losses }, epoch, width) {
       h("circle.dot.orange", { cx: curve.at(-1).x, cy: curve.at(-1).y, r: 4.5 }),
     ];
   });
-}
-
-export const transform = {
-  frames: ({ numbers, transform }) => numbers.transforms[transform].length - 1,
-  pace: 220,
-  draw({ numbers: { words, transforms }, transform, frame, centre: position }) {
-    const stops = transforms[transform];
-    const { matrix: a, scores, cosines } = stops[frame];
-    const { centre, centreId } = chosen();
-    const line = (word, i) =>
-      row(
-        word,
-        i === centreId && "named blue",
-        [stops[0].scores, scores].map((values) =>
-          cell(values[position][i], { most: largest(scores[position]), kind: "small" }),
-        ),
-        h("td"),
-        [stops[0].cosines, cosines].map((values) => cell(values[position][i], { kind: "small" })),
-      );
-    return [
-      h(
-        "div.picker",
-        h("div.field", h("span", "Centre"), sentence()),
-        choice("Matrix", Object.keys(transforms), transform, (transform) =>
-          set({ transform, frame: 0, playing: true }),
-        ),
-      ),
-      h(
-        "div.split",
-        sized((width) => basis(stops, frame, words, centreId, width, 340)),
-        h(
-          "div.stack",
-          matrix("The matrix A", [], null, a, () => ({ most: 2, kind: "small" })),
-          table(
-            `Scores and cosines with ${centre}`,
-            ["", "score", "after A", "", "cosine", "after A"],
-            words.map(line),
-          ),
-        ),
-      ),
-      player(stops.length - 1, "Amount", `${Math.round((100 * frame) / (stops.length - 1))}%`),
-    ];
-  },
-};
-
-function basis(stops, frame, words, centreId, width, height) {
-  const place = fit([[0, 0], ...stops.flatMap(({ points }) => points)], width, height, { margin: [28, 18] });
-  const origin = place([0, 0]);
-  const marks = stops[frame].points.map((point, i) => ({
-    ...place(point),
-    word: words[i],
-    tone: i === centreId ? "blue" : "ink",
-    strong: i === centreId,
-  }));
-  return canvas(
-    width,
-    height,
-    "The rows of E times A",
-    axes(origin, width, height),
-    words.map((_, i) =>
-      polyline(
-        stops.slice(0, frame + 1).map(({ points }) => place(points[i])),
-        "guide",
-      ),
-    ),
-    marks.map((mark) => arrow(origin, mark, mark.strong ? "blue" : "thin")),
-    dots(marks, width, height, { avoid: marks.map((mark) => [origin, mark]) }),
-  );
 }

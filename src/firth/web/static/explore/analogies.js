@@ -1,11 +1,13 @@
 // A is to B as C is to what? Drawn as arrows between the real vectors.
 
+import { link } from "shared/address.js";
 import { h, sized } from "shared/dom.js";
 import { fixed } from "shared/format.js";
-import { ask, data, link } from "shared/page.js";
+import { ask, data } from "shared/page.js";
 import { arrow, canvas, dots, fit, line } from "shared/plane.js";
 import { bar } from "shared/widgets.js";
-import { form, wordField, wordLink } from "explore/parts.js";
+import { form, wordField } from "explore/fields.js";
+import { guesses, wordLink } from "explore/parts.js";
 
 const terms = ([a, b, c]) => ({ a, b, c });
 
@@ -32,7 +34,8 @@ export default {
         ),
       ),
     ),
-  body: (answer) =>
+  body: (answer) => [
+    guesses(answer.given),
     h(
       "div.columns.mirrored",
       h(
@@ -40,11 +43,12 @@ export default {
         sized((width) => arrows(answer, width, Math.min(width, 400))),
         h(
           "p.note",
-          "The plane through the three words' unit vectors, so their arrows are true to scale. Other words are shadows on it, and lie further off than they look.",
+          "The plane through the three words' unit vectors, so their arrows are true to scale. Other words are shadows on it, and may lie further off than they look.",
         ),
       ),
       h("section.card.stack", result(answer), table(answer)),
     ),
+  ],
 };
 
 function result({ given: [a, b, c], answers: [best] }) {

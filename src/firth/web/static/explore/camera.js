@@ -1,36 +1,69 @@
 // Pan and zoom, by pointer, wheel, two fingers or keys.
 
-const KEYS = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
+const KEYS = {
+  ArrowLeft: (camera) => camera.pan(60, 0),
+  ArrowRight: (camera) => camera.pan(-60, 0),
+  ArrowUp: (camera) => camera.pan(0, 60),
+  ArrowDown: (camera) => camera.pan(0, -60),
+  "+": (camera) => camera.zoom(1.4),
+  "=": (camera) => camera.zoom(1.4),
+  "-": (camera) => camera.zoom(1 / 1.4),
+  0: (camera) => camera.reset(),
+};
 const DRAG = 4; // pixels that a pointer may stray and still click
+const SCALES = [0.5, 60];
 
+/** A camera's parameters. `x` and `y` are shares of the picture's size, so a link suits any screen. */
+export const UNMOVED = { zoom: "1", x: "0", y: "0" };
+
+const clamped = (scale) => Math.min(Math.max(scale, SCALES[0]), SCALES[1]);
+const short = (value) => String(+value.toFixed(5));
+
+/** It reads its place from `parameters`, and moves by `adjust`. */
 export class Camera {
   #pointers = new Map();
+  #parameters;
+  #adjust;
+  #size;
 
-  constructor(redraw) {
-    this.redraw = redraw;
-    Object.assign(this, { x: 0, y: 0, scale: 1 });
+  constructor(parameters, adjust) {
+    this.#parameters = parameters;
+    this.#adjust = adjust;
   }
 
-  /** Where a point of the unmoved picture now lies. The camera's own offsets are from the middle. */
-  view({ x, y }, width, height) {
-    return {
-      x: width / 2 + (x - width / 2) * this.scale + this.x,
-      y: height / 2 + (y - height / 2) * this.scale + this.y,
-    };
+  /** The function from a point of the unmoved picture to where it now lies. */
+  lens(width, height) {
+    this.#size = { width, height };
+    const { scale, x, y } = this.#place();
+    return (point) => ({
+      x: width / 2 + (point.x - width / 2) * scale + x,
+      y: height / 2 + (point.y - height / 2) * scale + y,
+    });
   }
 
   reset() {
-    Object.assign(this, { x: 0, y: 0, scale: 1 }).redraw();
+    this.#adjust(UNMOVED);
   }
 
   pan(across, down) {
-    Object.assign(this, { x: this.x + across, y: this.y + down }).redraw();
+    const { scale, x, y } = this.#place();
+    this.#moveTo(scale, x + across, y + down);
   }
 
-  zoom(factor, { x, y } = { x: 0, y: 0 }) {
-    const ratio = Math.min(Math.max(this.scale * factor, 0.5), 60) / this.scale;
-    this.scale *= ratio;
-    this.pan((this.x - x) * (ratio - 1), (this.y - y) * (ratio - 1));
+  zoom(factor, about = { x: 0, y: 0 }) {
+    const { scale, x, y } = this.#place();
+    const ratio = clamped(scale * factor) / scale;
+    this.#moveTo(scale * ratio, about.x + (x - about.x) * ratio, about.y + (y - about.y) * ratio);
+  }
+
+  /** In pixels from the middle. */
+  #place() {
+    const { zoom, x, y } = this.#parameters;
+    return { scale: clamped(+zoom || 1), x: (+x || 0) * this.#size.width, y: (+y || 0) * this.#size.height };
+  }
+
+  #moveTo(scale, x, y) {
+    this.#adjust({ zoom: short(scale), x: short(x / this.#size.width), y: short(y / this.#size.height) });
   }
 
   /** The handlers for the element that shows the picture. */
@@ -45,12 +78,10 @@ export class Camera {
     onpointerleave: (event) => void this.#pointers.delete(event.pointerId),
     ondragstart: (event) => event.preventDefault(),
     onkeydown: (event) => {
-      if (event.ctrlKey || event.metaKey || event.altKey) return;
-      if (KEYS[event.key]) this.pan(...KEYS[event.key]);
-      else if (["+", "=", "-"].includes(event.key)) this.zoom(event.key === "-" ? 1 / 1.4 : 1.4);
-      else if (event.key === "0") this.reset();
-      else return;
+      if (event.ctrlKey || event.metaKey || event.altKey || !KEYS[event.key]) return;
       event.preventDefault();
+      event.currentTarget.focus(); // a label that has the focus may move out of sight
+      KEYS[event.key](this);
     },
   };
 

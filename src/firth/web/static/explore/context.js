@@ -6,26 +6,32 @@ import { fixed } from "shared/format.js";
 import { ask, data } from "shared/page.js";
 import { polyline } from "shared/plane.js";
 import { figure } from "shared/widgets.js";
-import { form, strip, textField, wordField } from "explore/parts.js";
+import { form, textField, wordField } from "explore/fields.js";
+import { guesses, legend, strip } from "explore/parts.js";
 
 const { name, installed } = data.contextual;
 const EXAMPLE = {
   first: "She paid the cheque into the bank.",
   second: "They fished from the bank of the river.",
 };
+let loaded = false;
 
 export default {
   title: "Context",
   headline: "One word, two contexts",
   lead: "A static model looks a word up. A contextual model reads the whole sentence, and gives each use its own vector.",
   // With no sentence in the address nothing is asked, so that opening the tab starts no download.
-  defaults: { word: "bank" },
-  waiting: `Loading ${name}…`,
-  load: async ({ word, first, second }) =>
-    installed && first && second && ask("contextual", { word, first, second }),
+  defaults: { word: "bank", first: "", second: "" },
+  waiting: () => (loaded ? null : `Loading ${name}. If it has to be downloaded, this can take minutes.`),
+  async load({ word, first, second }) {
+    if (!installed || !first || !second) return null;
+    const answer = await ask("contextual", { word, first, second });
+    loaded = true;
+    return answer;
+  },
   head(parameters) {
     if (!installed) return null;
-    const values = { ...EXAMPLE, ...parameters };
+    const values = parameters.first || parameters.second ? parameters : { ...parameters, ...EXAMPLE };
     return form(
       parameters,
       "Compare",
@@ -46,13 +52,14 @@ export default {
         "firth explore MODEL --bert NAME",
       );
     return [
+      answer.static && guesses([answer.static]),
       h(
         "div.halves",
         card(
           `Static: ${data.name}`,
-          answer.uses.map((use) => ({ ...use, vector: answer.static })),
+          answer.uses.map((use) => ({ ...use, vector: answer.static?.vector })),
           answer.static
-            ? h("p.note", "One row of the table, whatever stands around the word.")
+            ? h("p.note", "One vector, whatever stands around the word.")
             : h("p.problem", "This word is not in the vocabulary."),
         ),
         card(
@@ -64,6 +71,10 @@ export default {
       h(
         "section.card",
         sized((width) => layers(answer.cosines, width)),
+        legend([
+          ["blue", "static: always 1"],
+          ["orange", "contextual"],
+        ]),
       ),
     ];
   },
@@ -86,11 +97,6 @@ function layers(cosines, width) {
       polyline(
         x.values.map((layer) => place([layer, 1])),
         "curve blue",
-      ),
-      h(
-        "text.label.strong.blue",
-        { x: points.at(-1).x, y: place([0, 1]).y - 12, "text-anchor": "end" },
-        "static: always 1",
       ),
       polyline(points, "curve orange"),
       points.map(({ x, y }) => h("circle.dot.orange", { cx: x, cy: y, r: 3.5 })),

@@ -6,13 +6,21 @@ import { fixed } from "shared/format.js";
 import { data } from "shared/page.js";
 import { polyline } from "shared/plane.js";
 import { figure } from "shared/widgets.js";
-import { heading } from "explore/parts.js";
+import { heading, legend } from "explore/parts.js";
 
 const { name, facts, settings, history } = data;
-const CURVES = [
+const curves = [
   ["loss", "training", "blue"],
   ["validation_loss", "validation", "orange"],
-];
+]
+  .map(([key, label, tone]) => ({
+    label,
+    tone,
+    points: history.filter((record) => key in record).map((record) => [record.epoch, record[key]]),
+  }))
+  .filter(({ points }) => points.length);
+
+const ending = ({ label, tone, points }) => [tone, `${label}, ending at ${fixed(points.at(-1)[1], 3)}`];
 
 export default {
   title: "Model",
@@ -28,7 +36,9 @@ export default {
       "div.halves",
       h(
         "section.card",
-        history.length ? sized(losses) : h("p.note", "No history of training came with these vectors."),
+        curves.length
+          ? [sized(losses), legend(curves.map(ending))]
+          : h("p.note", "No history of training came with these vectors."),
       ),
       h(
         "section.card",
@@ -45,16 +55,11 @@ export default {
 };
 
 function losses(width) {
-  const curves = CURVES.map(([key, label, tone]) => ({
-    label,
-    tone,
-    points: history.filter((record) => key in record).map((record) => [record.epoch, record[key]]),
-  })).filter(({ points }) => points.length);
   const all = curves.flatMap(({ points }) => points);
   const x = { name: "Epoch", values: all.map(([epoch]) => epoch), whole: true };
   const y = { name: "Mean loss per prediction", values: all.map(([, loss]) => loss) };
   return chart({ width, height: 380, x, y }, (place) =>
-    curves.map(({ label, tone, points }, i) =>
+    curves.map(({ tone, points }) =>
       h(
         "g",
         { class: tone },
@@ -67,11 +72,6 @@ function losses(width) {
               h("title", `Epoch ${point[0]}: ${fixed(point[1], 3)}`),
             ),
           ),
-        h(
-          "text.label.strong",
-          { x: width - 16, y: 44 + 20 * i, "text-anchor": "end" },
-          `${label}, ending at ${fixed(points.at(-1)[1], 3)}`,
-        ),
       ),
     ),
   );

@@ -1,10 +1,12 @@
 // A word's nearest neighbours, as a list and as a small map.
 
+import { link } from "shared/address.js";
 import { h } from "shared/dom.js";
 import { fixed, whole } from "shared/format.js";
-import { ask, data, link } from "shared/page.js";
+import { ask, data } from "shared/page.js";
 import { bar, choice } from "shared/widgets.js";
-import { TONES, go, smallMap, strip, wordLink } from "explore/parts.js";
+import { go } from "explore/fields.js";
+import { TONES, smallMap, strip, wordLink } from "explore/parts.js";
 
 const FREQUENT = 10_000;
 
@@ -53,7 +55,7 @@ export default {
 };
 
 function summary({ rank, count }) {
-  if (rank == null) return "Not in the vocabulary: made from its character n-grams";
+  if (rank == null) return "Not in the vocabulary: guessed from its character n-grams";
   return `Word ${whole(rank)} of ${whole(data.size)}${count == null ? "" : ` · count ${whole(count)}`}`;
 }
 

@@ -1,8 +1,8 @@
 // What the explorer's views share.
 
-import { h, render, sized } from "shared/dom.js";
+import { fromLink, link } from "shared/address.js";
+import { h, sized } from "shared/dom.js";
 import { sentenceCase } from "shared/format.js";
-import { ask, fromLink, link } from "shared/page.js";
 import { canvas, dots, fit } from "shared/plane.js";
 
 export const TONES = ["blue", "orange", "teal", "violet", "rose", "olive"];
@@ -15,60 +15,45 @@ export function wordLink(word) {
 
 export const chip = (word) => h("a.chip", { href: wordLink(word) }, word);
 
-export function go(parameters, changes) {
-  location.hash = link({ ...parameters, ...changes });
-}
-
 export const heading = (title, lead) => h("header.heading", h("h1", title), lead && h("p", lead));
 
-/** Fields whose values go into the address when Enter or the button is pressed. */
-export function form(parameters, action, ...fields) {
-  const onsubmit = (event) => {
-    event.preventDefault();
-    const values = [...new FormData(event.target)].map(([name, value]) => [name, value.trim()]);
-    go(parameters, Object.fromEntries(values));
-  };
-  return h("form.row", { onsubmit }, fields, h("button.primary", action));
-}
+const WORD_PARAMETERS = ["word", "a", "b", "c"];
 
-export function textField(label, name, parameters, more = {}) {
-  const props = {
-    name,
-    value: parameters[name],
-    required: true,
-    maxlength: 1000,
-    autocomplete: "off",
-    autocapitalize: "none",
-  };
-  return h(
-    "label.field",
-    { class: more.list ? "word" : "text" },
-    h("span", label),
-    h("input", { ...props, ...more }),
-  );
-}
-
-export function wordField(label, name, parameters) {
-  const oninput = async ({ target }) => {
-    const text = target.value;
-    const found = await ask("complete", { text }).catch(() => []);
-    if (target.value === text)
-      render(
-        document.querySelector("#words"),
-        found.map(({ word }) => h("option", word)),
-      );
-  };
-  return textField(label, name, parameters, { list: "words", spellcheck: "false", oninput });
-}
-
-export function problem({ message, suggestions = [] }) {
+/** Each suggestion asks the same question again, with that word in the place of the one `typed`. */
+export function problem({ message, typed, suggestions = [] }, parameters) {
+  const misspelt = WORD_PARAMETERS.filter((name) => parameters[name] === typed);
+  const corrected = (word) =>
+    link({ ...parameters, ...Object.fromEntries(misspelt.map((name) => [name, word])) });
   return h(
     "div.card.stack",
     { role: "alert" },
     h("div.problem", sentenceCase(message)),
-    suggestions.length > 0 && h("div.chips.blue", suggestions.map(chip)),
+    suggestions.length > 0 &&
+      h(
+        "div.chips.blue",
+        suggestions.map((word) => h("a.chip", { href: corrected(word) }, word)),
+      ),
   );
 }
+
+/** A notice, if any of these words has no row of its own. */
+export function guesses(entries) {
+  const words = new Set(entries.filter(({ guessed }) => guessed).map(({ word }) => `“${word}”`));
+  return (
+    words.size > 0 &&
+    h(
+      "p.guessed.orange",
+      `Not in the vocabulary, so guessed from character n-grams: ${[...words].join(", ")}`,
+    )
+  );
+}
+
+/** The names of a chart's curves, each as a pair of a tone and a text. */
+export const legend = (curves) =>
+  h(
+    "div.row.legend",
+    curves.map(([tone, text]) => h("span.toned", { class: tone }, text)),
+  );
 
 /** A vector as a band of colour, one stripe for each number. */
 export function strip(vector) {

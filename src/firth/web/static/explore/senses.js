@@ -6,7 +6,8 @@ import { fixed } from "shared/format.js";
 import { ask, data } from "shared/page.js";
 import { dots, line } from "shared/plane.js";
 import { bar, choice, figure } from "shared/widgets.js";
-import { TONES, chip, form, go, heading, smallMap, textField, wordField, wordLink } from "explore/parts.js";
+import { form, go, textField, wordField } from "explore/fields.js";
+import { TONES, chip, guesses, heading, smallMap, wordLink } from "explore/parts.js";
 
 const [first, second] = data.examples.poles;
 
@@ -20,7 +21,7 @@ export default {
       "div.toolbar",
       heading(
         `Senses of ${parameters.word}`,
-        "One vector has to serve all of a word's meanings, but its neighbours still tell them apart.",
+        "One vector has to serve all of a word's meanings, but its neighbours may still tell them apart.",
       ),
       choice(
         "Method",
@@ -46,7 +47,10 @@ export default {
           choice("Clusters", [["0", "Auto"], "2", "3", "4", "6"], parameters.k, (k) => go(parameters, { k })),
         ),
   ],
-  body: (answer, { by }) => (by === "lists" ? poles(answer) : clusters(answer)),
+  body: (answer, { by }) =>
+    by === "lists"
+      ? [guesses([answer.query, ...answer.lists.flat()]), poles(answer)]
+      : [guesses(answer.points), clusters(answer)],
 };
 
 function clusters({ similarities, points }) {
@@ -107,13 +111,13 @@ function scatter({ query, lists, near }, width, height) {
   const all = points.flatMap(({ at }) => at);
   const values = [Math.min(...all) - 0.04, Math.max(...all) + 0.04];
   const [x, y] = ["first", "second"].map((name) => ({ name: `Cosine with the ${name} list`, values }));
-  return chart({ width, height, x, y }, (place) => [
+  return chart({ width, height, x, y }, (place, area) => [
     line(...values.map((value) => place([value, value])), "guide"),
     dots(
       points.map((point) => ({ ...point, ...place(point.at), href: wordLink(point.word) })),
       width,
-      height - 40,
-      { rings: 2 },
+      height,
+      { rings: 2, area },
     ),
   ]);
 }

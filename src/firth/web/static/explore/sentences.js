@@ -4,14 +4,15 @@ import { h } from "shared/dom.js";
 import { fixed } from "shared/format.js";
 import { ask, data } from "shared/page.js";
 import { figure } from "shared/widgets.js";
-import { form, strip, textField, wordLink } from "explore/parts.js";
+import { form, textField } from "explore/fields.js";
+import { guesses, strip, wordLink } from "explore/parts.js";
 
 const [first, second] = data.examples.sentences;
 
 export default {
   title: "Sentences",
   headline: "Two sentences",
-  lead: "The simplest vector for a sentence is the mean of its words' vectors. It keeps the topic and loses the order.",
+  lead: "The simplest vector for a sentence is the mean of its words' vectors. It keeps the topic, and loses the words' order.",
   defaults: { first, second },
   load: ({ first, second }) => ask("sentences", { first, second }),
   head: (parameters) =>
@@ -21,12 +22,13 @@ export default {
       textField("First sentence", "first", parameters),
       textField("Second sentence", "second", parameters),
     ),
-  body: ({ sentences, cosine }) => [
+  body: ({ sentences, cosine, phrases }) => [
+    guesses(sentences.flatMap(({ words }) => words)),
     h("div.halves", sentences.map(card)),
     h(
       "section.card.verdict",
       figure(fixed(cosine, 3), "cosine of the two means", "blue"),
-      h("p", verdict(sentences)),
+      h("p", verdict(sentences, phrases)),
     ),
   ],
 };
@@ -39,16 +41,23 @@ function card({ words, mean }) {
   return h("section.card.strips", words.map(row), h("hr"), h("b", "mean"), strip(mean));
 }
 
-function verdict(sentences) {
-  const [one, other] = sentences.map(({ words }) =>
-    JSON.stringify(
-      words
-        .filter(({ vector }) => vector)
-        .map(({ word }) => word)
-        .sort(),
-    ),
-  );
-  return one === other
-    ? "The same known words give the same mean in any order. Who did what to whom is lost."
+function verdict(sentences, phrases) {
+  const alike = (keep) => {
+    const [one, other] = sentences.map(({ words }) =>
+      JSON.stringify(
+        words
+          .filter(keep)
+          .map(({ word }) => word)
+          .sort(),
+      ),
+    );
+    return one === other;
+  };
+  if (alike(() => true))
+    return "The same tokens give the same mean in any order. Who did what to whom is lost.";
+  if (alike(({ vector }) => vector))
+    return "These sentences differ only in words that were left out, so the model cannot tell them apart.";
+  return phrases
+    ? "This model joins some neighbouring words into phrases. Their order changes this number only where it makes or breaks a phrase."
     : "Shuffle the words of either sentence, and this number stays just as it is.";
 }

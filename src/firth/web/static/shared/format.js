@@ -1,8 +1,8 @@
 // Numbers as text.
 
-/** With a true minus sign, and none on a number that rounds to zero. */
+/** With a true minus sign, and none on a number that rounds to zero. A half rounds up, as it does by hand. */
 export const fixed = (value, digits = 2) =>
-  value
+  (value * (1 + 1e-12))
     .toFixed(digits)
     .replace(/^-(?=[0.]*$)/, "")
     .replace("-", "−");

@@ -43,10 +43,10 @@ function along([from, to]) {
 }
 
 /**
- * A box for each mark's label, or undefined where there is no room. Earlier marks choose first.
+ * A box for each mark's label, or undefined where there is no room in `area`. Earlier marks choose first.
  * Where it can, a label also keeps off the dots and the lines in `avoid`.
  */
-export function placeLabels(marks, width, height, rings, avoid) {
+export function placeLabels(marks, area, rings, avoid) {
   const dots = [...marks, ...avoid.flatMap(along)].map(({ x, y }) => ({
     left: x - 2,
     right: x + 2,
@@ -54,9 +54,10 @@ export function placeLabels(marks, width, height, rings, avoid) {
     bottom: y + 2,
   }));
   const taken = [];
-  const inside = (box) => box.left >= 0 && box.right <= width && box.top >= 0 && box.bottom <= height;
+  const inside = (box) =>
+    box.left >= area.left && box.right <= area.right && box.top >= area.top && box.bottom <= area.bottom;
   return marks.map((mark, i) => {
-    const boxes = sides(mark, measure(mark.word, mark.size, mark.strong) + 2, mark.size * 1.35, rings);
+    const boxes = sides(mark, measure(mark.text, mark.size, mark.strong) + 2, mark.size * 1.35, rings);
     const free = [...boxes].filter((box) => inside(box) && !taken.some((other) => overlap(box, other)));
     const box = free.slice(0, 6).find((box) => !dots.some((dot) => overlap(box, dot))) ?? free[0];
     if (box) taken.push(box);
@@ -65,10 +66,18 @@ export function placeLabels(marks, width, height, rings, avoid) {
   });
 }
 
-/** `text`, cut short with an ellipsis if it is wider than `room`. */
-export function shortened(text, room) {
-  if (measure(text, 13, true) <= room) return text;
-  const letters = [...text].slice(0, 40);
-  while (letters.length > 1 && measure(`${letters.join("")}…`, 13, true) > room) letters.pop();
-  return `${letters.join("")}…`;
+/** `text`, with an ellipsis for its middle if it is wider than `room`. Long keys often differ at the end. */
+export function shortened(text, room, size = 13) {
+  const fits = (candidate) => measure(candidate, size, true) <= room;
+  if (fits(text)) return text;
+  const letters = [...text];
+  const cut = (kept) =>
+    [
+      ...letters.slice(0, Math.ceil(kept / 2)),
+      "…",
+      ...letters.slice(letters.length - Math.floor(kept / 2)),
+    ].join("");
+  let kept = Math.min(letters.length - 1, 40);
+  while (kept > 1 && !fits(cut(kept))) kept--;
+  return cut(kept);
 }

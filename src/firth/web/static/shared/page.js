@@ -1,8 +1,8 @@
-// What a page gets from outside: its data, its server's answers, its address, and the reader's theme.
+// What a page gets from outside: its data, its server's answers, and the reader's theme.
 
 export const data = JSON.parse(document.querySelector('script[type="application/json"]').textContent);
 
-/** The server's answer. If it has none, this throws an Error that may carry `suggestions`. */
+/** The server's answer. If it has none, this throws an Error with any details that it gave. */
 export async function ask(question, parameters) {
   const response = await fetch(`api/${question}?${new URLSearchParams(parameters)}`).catch(() => {
     throw new Error("the server does not answer; is it still running?");
@@ -12,13 +12,22 @@ export async function ask(question, parameters) {
   return answer;
 }
 
-export const fromLink = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-export const link = (parameters) => `#${new URLSearchParams(parameters)}`;
+const { style } = document.documentElement;
 
+/** A browser may refuse its storage, and the theme then lasts only until a reload. */
+function stored(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
+
+style.colorScheme = stored((storage) => storage.getItem("firth-theme")) ?? "";
 document.querySelector("#theme").onclick = () => {
-  const { style } = document.documentElement;
   const dark = style.colorScheme
     ? style.colorScheme === "dark"
     : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = dark ? "light" : "dark";
+  stored((storage) => storage.setItem("firth-theme", style.colorScheme));
 };

@@ -1,7 +1,7 @@
 // Points, arrows and axes on a plane.
 
 import { h } from "shared/dom.js";
-import { placeLabels } from "shared/labels.js";
+import { placeLabels, shortened } from "shared/labels.js";
 
 export function canvas(width, height, label, ...children) {
   return h("svg.canvas", { width, height, role: "group", "aria-label": label }, children);
@@ -23,17 +23,20 @@ export function fit(points, width, height, { margin = [56, 32], stretch = false 
 
 /**
  * Dots with labels. A mark has `x`, `y` and `word`, and may have `tone`, `strong`, `size` and `href`.
- * A label may lie up to `rings` − 1 lines away from its dot.
+ * A label lies within `area`, and up to `rings` − 1 lines away from its dot.
  */
-export function dots(marks, width, height, { rings = 4, avoid = [] } = {}) {
+export function dots(marks, width, height, { rings = 4, avoid = [], area } = {}) {
+  area ??= { left: 0, top: 0, right: width, bottom: height };
+  const room = Math.min((area.right - area.left) / 2 - 10, 240); // so that one side of any dot has enough
   const shown = marks
     .filter(({ x, y }) => x >= 0 && x <= width && y >= 0 && y <= height)
-    .map((mark) => ({ size: mark.strong ? 15 : 13, ...mark }));
-  const boxes = placeLabels(shown, width, height, rings, avoid);
-  const dot = ({ x, y, word, tone, strong }, i) =>
+    .map((mark) => ({ size: mark.strong ? 15 : 13, ...mark }))
+    .map((mark) => ({ ...mark, text: shortened(mark.word, room, mark.size) }));
+  const boxes = placeLabels(shown, area, rings, avoid);
+  const dot = ({ x, y, word, tone, strong, href }, i) =>
     h(
-      "g",
-      { class: tone },
+      href ? "a" : "g",
+      { class: tone, href, tabindex: href && -1 },
       boxes[i]?.far &&
         line(
           { x, y },
@@ -42,15 +45,16 @@ export function dots(marks, width, height, { rings = 4, avoid = [] } = {}) {
         ),
       h("circle.dot", { class: !boxes[i] && "unnamed", cx: x, cy: y, r: strong ? 5 : 3.2 }, h("title", word)),
     );
-  const label = ({ word, tone, strong, size, href }, i) =>
+  const label = ({ word, text, tone, strong, size, href }, i) =>
     boxes[i] &&
     h(
       href ? "a" : "g",
-      { class: tone, href, tabindex: href && -1 },
+      { class: tone, href, tabindex: href && 0, "aria-label": href && word },
+      text !== word && h("title", word),
       h(
         "text.label",
         { class: strong && "strong", x: boxes[i].left + 1, y: middle(boxes[i]), "font-size": size },
-        word,
+        text,
       ),
     );
   return [h("g", shown.map(dot)), h("g", shown.map(label))];

@@ -1,104 +1,72 @@
-// Negative sampling and the Huffman tree, each with its cost beside full softmax.
+// Hierarchical softmax: the Huffman tree, its forks, and its cost.
 
 import { h, sized } from "shared/dom.js";
 import { fixed, whole } from "shared/format.js";
-import { data } from "shared/page.js";
 import { shortened } from "shared/labels.js";
+import { data } from "shared/page.js";
 import { canvas } from "shared/plane.js";
-import { bar } from "shared/widgets.js";
-import { pairPicker, toned } from "explain/parts.js";
-import { cell, row, table, wide } from "explain/tables.js";
-import { chosen } from "explain/state.js";
+import { cost } from "explain/costs.js";
+import { note, pairPicker, statement, toned, vector, working } from "explain/parts.js";
+import { cells, row, table } from "explain/tables.js";
+import { chosen, decimals } from "explain/state.js";
 
-export const negative = {
-  draw({
-    numbers: {
-      words,
-      network: { noise },
-    },
-  }) {
-    const { rows, labels, scores, probabilities, of_scores, loss } = chosen().pair.negative;
-    const line = (id, i) =>
+/** Forks are made from the leaves up, and named from the root down. */
+const forkName = (fork, words) => String.fromCharCode(65 + words.length - 2 - fork);
+
+export const huffman = {
+  draw({ numbers: { words, network } }) {
+    const { target, targetId, forward, pair } = chosen();
+    const path = pair.hierarchical;
+    const { hierarchical: large, top_count } = data.costs;
+    const fork = (values, i) =>
       row(
-        words[id],
-        labels[i] ? "tall lit orange" : "tall",
-        h("td.soft", labels[i] ? "real" : fixed(noise[id])),
-        cell(scores[i]),
-        cell(probabilities[i], { tone: "violet" }),
-        h("td", labels[i] ? "yes" : "no"),
-        wide(bar(of_scores[i], { signed: true })),
+        forkName(i, words),
+        path.rows.includes(i) && "lit orange",
+        cells(values),
+        cells([forward.forks.scores[i]], { digits: 3, kind: "small plain" }),
+        cells([forward.forks.probabilities[i], 1 - forward.forks.probabilities[i]], {
+          digits: 3,
+          tone: "violet",
+        }),
       );
     return [
       pairPicker(),
-      table(
-        null,
-        ["", "chance of a draw", "score", "σ(score)", "answer", "gradient"],
-        rows.map(line),
-        "full",
-      ),
-      h("p.statement", "The loss adds up −log of each right answer's chance: ", h("b", fixed(loss))),
-      cost("Negative sampling", words.length, rows.length, data.costs.negative, whole(data.costs.negative)),
-    ];
-  },
-};
-
-export const huffman = {
-  draw({
-    numbers: {
-      words,
-      network: { tree },
-    },
-  }) {
-    const {
-      target,
-      targetId,
-      forward: { leaves },
-      pair: { hierarchical: path },
-    } = chosen();
-    return [
-      pairPicker(),
-      sized((width) => drawTree(tree, words, leaves, path, targetId, width)),
-      h(
-        "p.statement",
+      sized((width) => drawTree(network, words, forward.leaves, path, targetId, width)),
+      statement(
         "P(",
         toned("orange", target),
         ") = ",
-        path.right.map((chance) => fixed(chance)).join(" × "),
+        path.right.map((chance) => fixed(chance, 3)).join(" × "),
         " = ",
-        h("b", fixed(leaves[targetId])),
+        h("b", fixed(forward.leaves[targetId], decimals())),
       ),
-      cost(
-        "Huffman tree",
-        words.length,
-        path.rows.length,
-        data.costs.hierarchical,
-        fixed(data.costs.hierarchical, 1),
+      table(
+        `The forks, against h = ${vector(forward.hidden)}`,
+        ["", ["its vector", forward.hidden.length], "score", "up, σ", "down, 1 − σ"],
+        network.tree.vectors.map(fork).reverse(),
+        "centred",
+      ),
+      cost("Huffman tree", words.length, path.rows.length, large, fixed(large, 1)),
+      note(
+        `One for each fork on the path. ${fixed(large, 1)} is the mean over all tokens, if counts follow Zipf's law: `,
+        `the word of rank r occurs ${whole(top_count)} ÷ r times.`,
+      ),
+      working(
+        "The paths in that tree",
+        paths(),
+        note(`Add up forks × share, and you have ${fixed(large, 1)}.`),
       ),
     ];
   },
 };
 
-function cost(name, words, here, large, text) {
-  const line = (name, tone, small, big, text) =>
-    row(
-      name,
-      null,
-      wide(bar(small, { most: Math.max(words, here), tone, text: small })),
-      wide(bar(big, { most: data.costs.words, tone, text })),
-    );
-  return table(
-    "Dot products for one prediction",
-    ["", "here", `with ${whole(data.costs.words)} words`],
-    [
-      line("Full softmax", "", words, data.costs.words, whole(data.costs.words)),
-      line(name, "orange", here, large, text),
-    ],
-    "full costs",
-  );
+function paths() {
+  const line = ({ forks, words, share }) => row(forks, null, h("td", whole(words)), h("td", fixed(share, 4)));
+  return table(null, ["forks", "words", "share of tokens"], data.costs.paths.map(line), "centred");
 }
 
 /** The root is on the left. Entries below `words.length` are words, and the rest are forks. */
-function drawTree({ parents, turns, counts }, words, leaves, path, targetId, width) {
+function drawTree({ tree: { parents, turns }, counts }, words, leaves, path, targetId, width) {
   const size = words.length;
   const pitch = size > 8 ? 24 : 36;
   const children = (entry) =>
@@ -129,12 +97,13 @@ function drawTree({ parents, turns, counts }, words, leaves, path, targetId, wid
         d: `M${left} ${top}C${middle} ${top} ${middle} ${to.y} ${left + stride} ${to.y}H${x(entry)}`,
       }),
       step > 0 &&
+        stride > 60 && // or the numbers would run into one another
         text(
           "label strong orange",
           middle,
           (top + to.y) / 2 + (to.y < top ? -14 : 14),
           "middle",
-          fixed(path.right[step - 1]),
+          fixed(path.right[step - 1], 3),
         ),
     ];
   };
@@ -143,7 +112,7 @@ function drawTree({ parents, turns, counts }, words, leaves, path, targetId, wid
     return [
       text(kind, end + 14, places[id].y, "start", shortened(word, width - end - 90)),
       text("label", width - 64, places[id].y, "end", counts[id]),
-      text(kind, width - 1, places[id].y, "end", fixed(leaves[id])),
+      text(kind, width - 1, places[id].y, "end", fixed(leaves[id], decimals())),
     ];
   };
   return canvas(
@@ -157,7 +126,8 @@ function drawTree({ parents, turns, counts }, words, leaves, path, targetId, wid
       h(
         "g.node",
         { class: [taken.includes(entry) && "orange", entry < size && "on"] },
-        h("circle", { cx: x(entry), cy: y, r: entry < size ? 4 : 7 }),
+        h("circle", { cx: x(entry), cy: y, r: entry < size ? 4 : 9 }),
+        entry >= size && text(null, x(entry), y, "middle", forkName(entry - size, words)),
       ),
     ),
     words.map(leaf),
