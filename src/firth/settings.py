@@ -102,7 +102,7 @@ class TextSettings(Checked):
     """How text becomes a vocabulary and a corpus of ids."""
 
     tokenizer: TokenizerChoice = "words"
-    """`words` follows Unicode's word boundaries and drops punctuation; `spaces` splits at white space."""
+    """`words` finds words, codes and emoji; `uax29` follows Unicode alone; `spaces` splits at spaces."""
     lowercase: bool = True
     """Put text in lower case."""
     encoding: str = "utf-8"
@@ -137,7 +137,7 @@ class TextSettings(Checked):
     def __post_init__(self) -> None:
         super().__post_init__()
         if not callable(self.tokenizer):
-            checked("tokenizer", self.tokenizer, Literal["words", "spaces"])
+            checked("tokenizer", self.tokenizer, Literal["words", "uax29", "spaces"])
         try:
             "".encode("utf-8" if self.encoding == "auto" else self.encoding)
         except (LookupError, TypeError):
