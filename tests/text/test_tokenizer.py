@@ -9,6 +9,7 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from firth.settings import TextSettings
 from firth.text import Phrasebook, Tokenizer
 
 words = Tokenizer()
@@ -87,7 +88,7 @@ def test_a_record_without_a_version_keeps_the_first_rules():
     first = Tokenizer.from_json({"kind": "words", "lowercase": True, "phrases": []})
     assert first("Don’t B-52 C++ 🎉 İ 1,2,3") == ["don’t", "b", "52", "c", "i\u0307", "1,2,3"]
     assert [first.normalize(query) for query in ("Don’t", "C++", "U.S.")] == ["don’t", "c++", "u.s."]
-    assert Tokenizer.from_json(first.to_json()) == first
+    assert Tokenizer.from_json(first.to_json()) == first == Tokenizer.of(TextSettings(tokenizer="uax29"))
 
 
 @pytest.mark.parametrize("version", [1, 2])
