@@ -132,8 +132,6 @@ class Lexicon:
         found = process.extract(typed, self._folded_keys, scorer=OSA.distance, score_cutoff=edits, limit=k)
         return [self.words[row] for *_, row in found]
 
-    spelt_like = suggestions
-
     @cached_property
     def _folded_keys(self) -> list[str]:
         """The keys in one letter case. Most are so already, and take no more memory."""
