@@ -11,6 +11,8 @@ from firth.web.lesson import lesson, standalone
 webdriver = pytest.importorskip("selenium.webdriver")
 Keys = webdriver.Keys
 
+pytestmark = pytest.mark.filterwarnings("ignore:setting remote_server_addr")  # Selenium, of its own code
+
 
 def program(name):
     return shutil.which(name) or pytest.skip(f"needs {name}")

@@ -218,11 +218,11 @@ def test_every_arrow_key_counts(visit, address):
     for key in ["ArrowRight"] * 5 + ["ArrowLeft"]:
         page.keyboard.press(key)
     assert "night meets at" in figure(page)
-    page.evaluate(
-        "for (let i = 0; i < 3; i++)"
-        " document.body.dispatchEvent(new KeyboardEvent('keydown', {key: 'ArrowRight', bubbles: true}))"
-    )
-    expect(page.locator("#turn")).to_contain_text("8 of")
+    go(page, "blank")
+    press = "key => document.body.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}))"
+    # More than the 200 changes of address that Chromium allows in ten seconds.
+    page.evaluate(f"keys => keys.forEach({press})", ["ArrowRight", "ArrowLeft"] * 110 + ["ArrowRight"] * 3)
+    expect(page.locator("#turn")).to_contain_text("· 4 of")
 
 
 @pytest.mark.parametrize("width", [1280, 360])

@@ -40,7 +40,7 @@ def test_dropped_parts_of_a_word_are_shown(explore):
     page = explore(["an", "anti", "protest"], view="sentences", first=first, second=second)
     expect(page.locator(".strips a")).to_have_text(["an", "anti", "protest"] * 2)
     expect(page.locator(".strips s")).to_have_text(["Brexit", "Vietnam"])
-    expect(page.locator(".verdict")).to_contain_text("differ only in words that were left out")
+    expect(page.locator(".verdict")).to_contain_text("But for the words that were left out")
 
 
 def test_ids_in_sentences_and_in_the_search(explore):

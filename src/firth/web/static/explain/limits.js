@@ -127,7 +127,7 @@ const ADDITIONS = [
     "Random order",
     "Stretches of the corpus are taken in random order, so that its last part has no extra say.",
   ],
-  ["Centring", "The mean vector is taken from every row, so that cosines show how words differ."],
+  ["Centring", "The mean vector is subtracted from every row, so that cosines show how words differ."],
   [
     "Spelling",
     "Words share the part of their vectors that their character n-grams predict, which helps rare words.",

@@ -2,7 +2,7 @@
 //
 // A figure has `draw(state)`. One that plays also has `frames(state)`, its last frame, and a `pace` in ms.
 
-import { followAddress, fromLink, record } from "shared/address.js";
+import { followAddress, record } from "shared/address.js";
 import { h, render } from "shared/dom.js";
 import { sentenceCase } from "shared/format.js";
 import { ask, data } from "shared/page.js";
@@ -46,8 +46,7 @@ const opening = () => ({ playing: !stillness.matches, frame: stillness.matches ?
 /** The choices that point into a sentence, and so mean nothing in another. */
 const places = ({ centre, target, cell }) => ({ centre, target, cell });
 
-function follow(retraced) {
-  const { step: name, frame, sentence = data.numbers.sentence, ...given } = fromLink();
+function follow({ step: name, frame, sentence = data.numbers.sentence, ...given }, retraced) {
   const step = sections.findIndex((section) => section.dataset.figure === name);
   const other = sentence !== state.sentence;
   // The browser's Back retraces the steps, and leaves the reader the sentence that they have typed since.

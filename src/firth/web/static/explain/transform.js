@@ -39,7 +39,7 @@ export const transform = {
       ),
       h(
         "div.split",
-        sized((width) => basis(stops, frame, words, centreId, width, 300)),
+        sized((width) => basis(stops, frame, words, centreId, width, 250)),
         sideBySide(square("The matrix A", stops[frame].matrix), square("Its inverse", stops[frame].inverse)),
       ),
       player(stops.length - 1, "Amount", `${Math.round((100 * frame) / (stops.length - 1))}%`),

@@ -5,7 +5,7 @@
 // with its `lead`, stands above both. `adjust(changes)` sets parameters that need no new answer, and
 // `waiting()` may say what a slow answer waits for.
 
-import { followAddress, fromLink, link, record } from "shared/address.js";
+import { followAddress, link, record } from "shared/address.js";
 import { h, render } from "shared/dom.js";
 import { ask, data } from "shared/page.js";
 import { resetFields } from "explore/fields.js";
@@ -26,8 +26,7 @@ let latest = 0;
 let body = () => null; // the last answer, which stays in sight, dimmed, until the next one comes
 let redraw = () => {};
 
-async function show() {
-  const given = fromLink();
+async function show(given) {
   const name = VIEWS.has(given.view) ? given.view : "neighbours";
   const view = VIEWS.get(name);
   const parameters = { view: name };

@@ -56,7 +56,7 @@ function verdict(sentences, phrases) {
   if (alike(() => true))
     return "The same tokens give the same mean in any order. Who did what to whom is lost.";
   if (alike(({ vector }) => vector))
-    return "These sentences differ only in words that were left out, so the model cannot tell them apart.";
+    return "But for the words that were left out, both hold the same tokens. So the model cannot tell them apart.";
   return phrases
     ? "This model joins some neighbouring words into phrases. Their order changes this number only where it makes or breaks a phrase."
     : "Shuffle the words of either sentence, and this number stays just as it is.";

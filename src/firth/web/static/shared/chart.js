@@ -8,7 +8,7 @@ const MARGIN = { left: 44, right: 16, top: 30, bottom: 40 };
 
 /** `x` and `y` each have a `name` and `values` to span. `draw(place, area)` gives what lies on the grid. */
 export function chart({ width, height, x, y }, draw) {
-  const across = scale(x, MARGIN.left, width - MARGIN.right, 64);
+  const across = scale(x, MARGIN.left, width - MARGIN.right, 44);
   const up = scale(y, height - MARGIN.bottom, MARGIN.top, 56);
   const area = { left: MARGIN.left, top: MARGIN.top - 10, right: width, bottom: height - MARGIN.bottom + 4 };
   return canvas(
