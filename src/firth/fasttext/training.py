@@ -1,0 +1,125 @@
+"""`train_unsupervised`: fastText's arguments as firth's settings."""
+
+import math
+from dataclasses import fields
+from pathlib import Path
+from typing import Annotated, Any
+
+from firth import machine
+from firth.fasttext.model import LOSSES, SAME, FastText, refuse_classifier
+from firth.files import StrPath
+from firth.progress import reporter
+from firth.settings import Range, Settings, checked
+from firth.vectors import load
+from firth.vectors.checks import require_choice, require_count
+
+_USUAL_LR = 0.05
+_AS_FASTTEXT = {"tokenizer": "spaces", "lowercase": False, "unwrap": False, "weight_decay": 0, "spelling": 0}
+_KEPT = ("lr", "t", "minCountLabel", "wordNgrams", "lrUpdateRate", "label", "verbose", "pretrainedVectors")
+_OTHER_SPELLINGS = {
+    "min_count": "minCount",
+    "word_ngrams": "wordNgrams",
+    "lr_update_rate": "lrUpdateRate",
+    "label_prefix": "label",
+    "pretrained_vectors": "pretrainedVectors",
+}
+
+
+def train_unsupervised(
+    input: StrPath,
+    model: str = "skipgram",
+    lr: float = _USUAL_LR,
+    dim: int = 100,
+    ws: int = 5,
+    epoch: int = 5,
+    minCount: int = 5,
+    minCountLabel: int = 0,
+    minn: int = 3,
+    maxn: int = 6,
+    neg: int = 5,
+    wordNgrams: int = 1,
+    loss: str = "ns",
+    bucket: int = 2_000_000,
+    thread: int | None = None,
+    lrUpdateRate: int = 100,
+    t: float = 1e-4,
+    label: str = "__label__",
+    verbose: int = 2,
+    pretrainedVectors: StrPath = "",
+    seed: int = 0,
+    **others: Any,
+) -> FastText:
+    """Train word vectors with character n-grams.
+
+    Args:
+        input: A UTF-8 file with a sentence on each line, and white space between its words.
+        model: "skipgram" or "cbow".
+        lr: The learning rate at the start. 0.05 stands for firth's usual rate; see docs/fasttext.md.
+        dim: The length of a vector.
+        ws: How many words on each side count as context.
+        epoch: Passes over the text.
+        minCount: Leave out words seen fewer times than this.
+        minCountLabel: Unused, as are `wordNgrams` and `lrUpdateRate`.
+        minn: The shortest n-gram.
+        maxn: The longest n-gram. 0 trains without any.
+        neg: Sampled negatives for each prediction.
+        loss: "ns" for negative sampling, "hs" for hierarchical softmax, or with `maxn=0` "softmax".
+        bucket: How many rows the n-grams share.
+        thread: The most threads to use. The default is all the CPUs.
+        t: Thin out words whose share of the text is above about this.
+        label: Leave out the tokens that start with this.
+        verbose: Above 1, show progress on standard error.
+        pretrainedVectors: A file of vectors to start from.
+        seed: The seed of all random draws.
+        others: `min_count`, and the other spellings with underscores that fastText takes.
+    """
+    given = dict(locals())
+    for name, value in given.pop("others").items():
+        if name not in _OTHER_SPELLINGS:
+            raise TypeError(f"train_unsupervised has no argument {name!r}")
+        given[_OTHER_SPELLINGS[name]] = value
+    return _train(given)
+
+
+def _train(given: dict[str, Any]) -> FastText:
+    from firth.text import read_corpus
+    from firth.training import train
+
+    settings = _settings(given)
+    start = load(given["pretrainedVectors"]) if given["pretrainedVectors"] else None
+    known = start.words if start else ()
+    with reporter(given["verbose"] > 1) as report:
+        corpus = read_corpus(Path(given["input"]), Settings(**settings), known=known, report=report)
+        if given["label"]:
+            new = (word for word in corpus.words[len(known) :] if not str(word).startswith(given["label"]))
+            corpus = corpus.select([*known, *new])
+        model = FastText(train(corpus, start=start, progress=report, **settings).embeddings)
+    vars(model).update({name: given[name] for name in _KEPT}, thread=settings["threads"])
+    return model
+
+
+def _settings(given: dict[str, Any]) -> dict[str, Any]:
+    """Errors use fastText's names."""
+    from firth.training.schedule import default_rate
+
+    if given["model"] == "supervised" or given["loss"] == "ova":
+        refuse_classifier()
+    require_choice("model", given["model"], ["skipgram", "cbow"])
+    require_choice("loss", given["loss"], list(LOSSES))
+    for name in ("minn", "maxn", "bucket"):
+        require_count(name, given[name], least=0)
+    kinds = {field.name: field.type for field in fields(Settings)}
+    settings = {ours: checked(theirs, given[theirs], kinds[ours]) for theirs, ours in SAME.items()}
+    settings |= {"architecture": given["model"], "objective": LOSSES[given["loss"]], "seed": given["seed"]}
+    if given["t"] >= 1:  # it keeps every token, where firth would take it for a count
+        settings["sample"] = 0
+    if given["bucket"] and given["maxn"] >= (shortest := max(given["minn"], 1)):
+        settings |= {"subwords": (shortest, given["maxn"]), "buckets": given["bucket"]}
+    threads = checked("thread", given["thread"], Annotated[int | None, Range(0)])
+    share = checked("lr", given["lr"], Annotated[float, Range(0, open_below=True)]) / _USUAL_LR
+    rate = default_rate(Settings(**settings)) * min(share, math.cbrt(share))
+    return (
+        settings
+        | _AS_FASTTEXT
+        | {"learning_rate": rate, "threads": min(threads or machine.cpus(), machine.cpus())}
+    )
