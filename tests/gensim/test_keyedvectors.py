@@ -153,13 +153,16 @@ def test_two_tables_append_to_one_file(tmp_path, binary):
         np.testing.assert_array_equal(both["*w7"], TABLE[7])
 
 
-def test_a_key_with_a_space_is_refused_and_the_old_file_stays(tmp_path):
+def test_keys_with_spaces_are_written_only_if_they_read_back(tmp_path):
     wv = filled()
+    wv[["('1', '2')", "new york"]] = TABLE[:2]
     wv.save_word2vec_format(tmp_path / "v")
-    wv["new york"] = TABLE[0]
-    with pytest.raises(ValueError, match="new york"):
+    wv["route 66"] = TABLE[0]
+    with pytest.raises(ValueError, match="route 66"):
         wv.save_word2vec_format(tmp_path / "v")
-    assert len(KeyedVectors.load_word2vec_format(tmp_path / "v")) == 200
+    loaded = KeyedVectors.load_word2vec_format(tmp_path / "v")
+    assert len(loaded) == 202
+    np.testing.assert_array_equal(loaded[["('1', '2')", "new york"]], TABLE[:2])
 
 
 @pytest.mark.parametrize("name", ["v", "v.gz"])

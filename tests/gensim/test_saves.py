@@ -188,3 +188,9 @@ def test_vectors_and_their_counts_are_old_or_new_together_at_every_moment(tmp_pa
     monkeypatch.setattr(os, "replace", lambda *names: (look(), rename(*names), look()))
     save(2)
     assert seen == {(1, 1), (2, 2)}
+
+
+def test_another_programs_pickle_says_what_it_is(scratch):
+    scratch.write_bytes(pickle.dumps(range(3)))
+    with pytest.raises(ValueError, match=r"a Python pickle of builtins\.range"):
+        firth.load(scratch)

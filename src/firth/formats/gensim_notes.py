@@ -60,6 +60,7 @@ def shared_settings(attributes: Mapping[str, Any]) -> Settings:
     def value(name: str, kind: Any) -> Any:
         return checked(name, whole(attributes[name]), kind)
 
+    value("epochs", Annotated[int, Range(1)])  # firth would choose a number for None
     negative = value("negative", Annotated[int, Range(0, 10_000)])
     objectives = ["hierarchical"] * bool(attributes["hs"]) + ["negative"] * bool(negative)
     if not objectives:

@@ -44,6 +44,9 @@ def _unpickle(source: Source) -> Pickle:
             return Pickle(data)
     except RefusedError as error:
         name = str(error)
+        if b"gensim." not in source.head[:80]:
+            problem = f"this is a Python pickle of {name}, not a model of Gensim's own classes"
+            raise source.error(f"{problem}; firth runs no code from a file") from None
         raise source.error(f"this pickle names {name!r}, which is refused: {_why(name)}") from None
 
 

@@ -2,17 +2,21 @@
 
 import logging
 import sys
+from importlib import import_module
 from typing import Any
 
-from firth.gensim import downloader, models, utils
-from firth.gensim.scope import ScopeFinder, absent
+from firth.gensim import downloader, matutils, models, utils
+from firth.gensim.redirect import install
+from firth.gensim.scope import MODULES, VERSION, ScopeFinder, absent
 
-__all__ = ["downloader", "models", "utils"]
-__version__ = "4.4.0"  # the release whose names these are; programs branch on it
+__all__ = ["downloader", "install", "matutils", "models", "utils"]
+__version__ = VERSION
 
 logging.getLogger(__name__).addHandler(logging.NullHandler())
 sys.meta_path.append(ScopeFinder)
 
 
 def __getattr__(name: str) -> Any:
+    if name in MODULES:
+        return import_module(f"{__name__}.{name}")
     raise absent(__name__, name)

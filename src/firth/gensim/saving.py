@@ -134,14 +134,14 @@ def read(source: Any, **options: Any) -> Embeddings:
         return formats.read(path, **options)
 
 
-def write(embeddings: Embeddings, target: Any, format: str) -> None:
+def write(embeddings: Embeddings, target: Any, format: str, **options: Any) -> None:
     """To a path, or to an open binary file."""
     if hasattr(target, "write"):
-        with written(embeddings, format) as content:
+        with written(embeddings, format, **options) as content:
             shutil.copyfileobj(content, target)
     else:
         with nullcontext() if embeddings.network else keeping_model(target):
-            formats.write(embeddings, target, format)
+            formats.write(embeddings, target, format, **options)
 
 
 @contextmanager
@@ -161,10 +161,10 @@ def keeping_model(path: StrPath) -> Iterator[None]:
 
 
 @contextmanager
-def written(embeddings: Embeddings, format: str) -> Iterator[BinaryIO]:
+def written(embeddings: Embeddings, format: str, **options: Any) -> Iterator[BinaryIO]:
     """The bytes of the file that `write` would make."""
     with _scratch() as path:
-        formats.write(embeddings, path, format)
+        formats.write(embeddings, path, format, **options)
         with path.open("rb") as content:
             yield content
 

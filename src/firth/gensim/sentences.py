@@ -68,7 +68,7 @@ class Text8Corpus(LineSentence):
 
     def __init__(self, fname: StrPath, max_sentence_length: int = MAX_WORDS_IN_BATCH) -> None:
         super().__init__(fname, max_sentence_length)
-        self.fname = fname
+        self.fname = self.fn = fname  # `fn` is its name on a corpus from the downloader
 
 
 class PhrasedCorpus:
@@ -93,7 +93,7 @@ def _lines(source: Any) -> Iterable[str]:
     from firth.text.decoding import read_blocks, split_lines
 
     if isinstance(source, str | os.PathLike):
-        return split_lines(read_blocks(Path(source).expanduser(), "utf-8", lambda _: None))
+        return split_lines(read_blocks(Path(source).expanduser(), "utf-8"))
     if source.seekable():
         source.seek(0)
     return map(to_unicode, source)

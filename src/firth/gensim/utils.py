@@ -1,16 +1,24 @@
 """The helpers from `gensim.utils` that word-vector programs use."""
 
+import builtins
+import bz2
+import gzip
+import html
+import itertools
+import lzma
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
 
 from firth.compression import compressing
 from firth.files import StrPath, replacing
 
 RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = range(3)  # the answers of a `trim_rule`
 
+_OPENERS = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _ASCII_WORD = re.compile("[A-Za-z_]+")
 
 
@@ -20,6 +28,39 @@ def to_unicode(text: str | bytes, encoding: str = "utf8", errors: str = "strict"
 
 def to_utf8(text: str | bytes, errors: str = "strict", encoding: str = "utf8") -> bytes:
     return to_unicode(text, encoding, errors).encode()
+
+
+any2unicode, any2utf8 = to_unicode, to_utf8
+
+
+def decode_htmlentities(text: str) -> str:
+    """The `text` with `&` for `&amp;`, and so on."""
+    return html.unescape(text)
+
+
+def chunkize_serial(iterable: Iterable[Any], chunksize: int) -> Iterator[list[Any]]:
+    """The members of `iterable`, in lists of `chunksize`. The last may be shorter."""
+    members = iter(iterable)
+    return iter(lambda: list(itertools.islice(members, int(chunksize))), [])
+
+
+grouper = chunkize = chunkize_serial
+
+
+def open(uri: StrPath, mode: str = "r", **options: Any) -> IO[Any]:
+    """The local file `uri`, through any .gz, .bz2 or .xz, with the `mode` and `options` of `open`."""
+    opener: Any = _OPENERS.get(Path(uri).suffix, builtins.open)
+    return opener(Path(uri).expanduser(), mode if {"b", "t"} & set(mode) else f"{mode}t", **options)
+
+
+class RepeatCorpus:
+    """The sentences of `corpus` over and over, `reps` of them in all."""
+
+    def __init__(self, corpus: Any, reps: int) -> None:
+        self.corpus, self.reps = corpus, reps
+
+    def __iter__(self) -> Iterator[Any]:
+        return itertools.islice(itertools.cycle(self.corpus), self.reps)
 
 
 def deaccent(text: str | bytes) -> str:

@@ -4,10 +4,8 @@ The four test modules come from the installed Gensim, whose other modules are re
 must pass, unless exceptions.txt lists it, and then it must fail.
 """
 
-import bz2
 import contextlib
 import importlib.util
-import itertools
 import sys
 import tempfile
 import types
@@ -34,24 +32,12 @@ class Private:
         raise NotImplementedError("firth has none of Gensim's private names")
 
 
-class RepeatCorpus:
-    def __init__(self, corpus, size):
-        self.corpus, self.size = corpus, size
-
-    def __iter__(self):
-        return itertools.islice(itertools.cycle(self.corpus), self.size)
-
-
 class Dictionary:
     """The tests' utilities build one on import, which these tests never use."""
 
     def __init__(self, _): ...
 
     def doc2bow(self, _): ...
-
-
-def open_any(path, *arguments, **options):
-    return (bz2.open if str(path).endswith(".bz2") else open)(path, *arguments, **options)
 
 
 def module(name, **members):
@@ -69,7 +55,6 @@ def redirect_gensim():
         sys.modules[name.removeprefix("firth.")] = sys.modules[name]
     for name, members in PRIVATE.items():
         module(name, **dict.fromkeys(members, Private))
-    module("gensim.utils", open=open_any, RepeatCorpus=RepeatCorpus)
     module("gensim.corpora", Dictionary=Dictionary)
     module("gensim.test", __path__=[str(tests)])
     assert sys.modules["gensim"] is firth.gensim

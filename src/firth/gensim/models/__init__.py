@@ -6,10 +6,11 @@ from firth.gensim.models import callbacks, fasttext, keyedvectors, phrases, word
 from firth.gensim.models.fasttext import FastText, FastTextKeyedVectors
 from firth.gensim.models.keyedvectors import KeyedVectors
 from firth.gensim.models.phrases import FrozenPhrases, Phrases
-from firth.gensim.models.word2vec import Word2Vec
+from firth.gensim.models.word2vec import FAST_VERSION, Word2Vec
 from firth.gensim.scope import absent
 
 __all__ = [
+    "FAST_VERSION",
     "FastText",
     "FastTextKeyedVectors",
     "FrozenPhrases",

@@ -9,6 +9,7 @@ import numpy as np
 from firth import machine
 from firth.gensim.errors import NotReadyError
 from firth.gensim.models.keyedvectors import best_rows
+from firth.gensim.utils import chunkize_serial
 from firth.text.parallel import ordered_map
 from firth.text.ragged import offsets_of
 
@@ -49,6 +50,7 @@ def score(model: Any, sentences: Any, total_sentences: int | None = None, *_: An
             raise ValueError("wv.key_to_index points outside wv.vectors")
         return sentence_scores(ids, offsets_of(np.array(list(map(len, lines)), np.int64)), *tables, *recipe)
 
-    batches = iter(lambda: list(itertools.islice(rows, _SENTENCES)), [])
-    scores = ordered_map(score_batch, batches, min(int(model.workers), machine.cpus()))
+    scores = ordered_map(
+        score_batch, chunkize_serial(rows, _SENTENCES), min(int(model.workers), machine.cpus())
+    )
     return np.concatenate([np.empty(0, np.float32), *scores])

@@ -61,11 +61,11 @@ def save_word2vec_format(
     embeddings = Embeddings(keys, stored.matrix[order] if (np.diff(order) < 0).any() else stored.matrix)
     format = "word2vec-binary" if binary else "word2vec-text"
     if write_header and total_vec is None and fvocab is None and not append:
-        write(embeddings, fname, format)
+        write(embeddings, fname, format, spaced_keys=True)
         return
     header = b"%d %d\n" % (total_vec or len(keys), wv.vector_size) if write_header else b""
     paths = [fname] if fvocab is None else [fname, fvocab]
-    with written(embeddings, format) as content, _opened(paths, append) as files:
+    with written(embeddings, format, spaced_keys=True) as content, _opened(paths, append) as files:
         with compressing(files[0], fname) as stream:
             content.readline()
             stream.write(header)

@@ -1,0 +1,1 @@
+"""Gensim's scripts that programs call as functions."""

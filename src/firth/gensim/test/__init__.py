@@ -1,0 +1,1 @@
+"""The helpers of Gensim's tests that its tutorials and examples use."""
