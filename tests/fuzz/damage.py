@@ -103,9 +103,11 @@ def tensor(random, content):
 
 def attribute(random, content):
     """One of an object that Gensim pickled. These are the test's own files, so they may be unpickled."""
-    model = pickle.loads(content)
+    model = pickle.loads(content, encoding="latin-1")
     wv = getattr(model, "wv", model)
-    attributes = random.choice([vars(model), vars(wv), getattr(wv, "expandos", vars(wv))])
+    parts = [model, wv, getattr(model, "trainables", wv), getattr(model, "vocabulary", wv)]
+    parts += [entry for entry in vars(wv).get("vocab", {}).values() if hasattr(entry, "count")][:1]
+    attributes = random.choice([*map(vars, parts), vars(wv).get("expandos") or vars(wv)])
     name = random.choice(sorted(attributes))
     attributes[name] = _odd_part(random, attributes[name])
     return pickle.dumps(model, random.choice([2, 4, 4, 5]))

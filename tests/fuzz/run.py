@@ -13,6 +13,7 @@ import io
 import json
 import os
 import re
+import shutil
 import sys
 import tempfile
 import traceback
@@ -24,6 +25,7 @@ from random import Random
 import damage
 import gensim.models as theirs
 import psutil
+from gensim.test.utils import datapath
 
 import firth
 from firth import formats, machine
@@ -41,6 +43,14 @@ KINDS = {
     "subwords": {"objective": "hierarchical+negative", "subwords": (2, 3), "buckets": 40},
     "softmax": {"objective": "softmax"},
     "phrases": {"phrases": True, "phrase_threshold": 0.1, "phrase_connectors": ["of"]},
+}
+
+OLD_SAVES = {  # among the files that Gensim installs
+    "gensim-0.Word2Vec": "old_w2v_models/w2v_0.12.0.mdl",
+    "gensim-3.Word2Vec": "old_w2v_models/w2v_3.4.0.mdl",
+    "gensim-3.FastText": "compatible-hash-true.model",
+    "gensim-3.Phrases": "phrases-3.6.0.model",
+    "gensim-3.FrozenPhrases": "phraser-3.6.0.model",
 }
 
 
@@ -96,6 +106,9 @@ def make_originals():
         for made in library.Word2Vec(TEXT, hs=1, **tiny), fasttext, fasttext.wv, phrases, phrases.freeze():
             made.save(path := f"{name}.{type(made).__name__}")
             yield path, ways, None
+    for path, name in OLD_SAVES.items():
+        shutil.copyfile(datapath(name), path)
+        yield path, [damage.integer, *[damage.attribute] * 3], None
     for path, suffix in ("parts", "npy"), ("parts.gz", "npz"):
         theirs.Word2Vec(TEXT, **tiny).save(path, sep_limit=0)
         yield f"{path}.wv.vectors.{suffix}", [getattr(damage, suffix)], path
@@ -113,7 +126,7 @@ def uses(path, random):
     yield lambda: formats.require_output(path, "firth")
     yield lambda: Model.load(path).predict("is")
     yield lambda: query(firth.train(MORE, start=path, **ONCE).vectors)
-    if path.startswith(("gensim.", "ours.")):
+    if path.startswith(("gensim", "ours.")):
         yield lambda: use_as_gensim(getattr(models, path.partition(".")[2]).load(path))
 
 

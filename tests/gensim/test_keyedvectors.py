@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from firth.gensim import models as ours
 from firth.gensim.models import KeyedVectors
 from firth.gensim.models.keyedvectors import best_rows
 
@@ -190,3 +191,19 @@ def test_evaluation_folds_case_as_gensim_does(tmp_path):
     wv.add_vectors(["strasse", "ırmak", "a"], TABLE[:3])
     (tmp_path / "pairs").write_text("Straße\ta\t1\nIrmak\ta\t2\nIrmak\tStraße\t4\n", "utf-8")
     assert wv.evaluate_word_pairs(tmp_path / "pairs")[2] == 0
+
+
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize(("writer", "reader"), [(theirs, ours), (ours, theirs), (ours, ours)])
+def test_float64_keeps_its_digits_in_text(tmp_path, writer, reader, header):
+    wv, table, path = (
+        writer.KeyedVectors(3, dtype=np.float64),
+        np.array([[0.1, 1 / 3, 1e-60]]),
+        str(tmp_path / "v"),
+    )
+    wv.add_vectors(["a"], table)
+    wv.save_word2vec_format(path, write_header=header)
+    loaded = reader.KeyedVectors.load_word2vec_format(path, datatype=np.float64, no_header=not header)
+    np.testing.assert_array_equal(loaded.vectors, table, strict=True)
+    wv.save(path)
+    np.testing.assert_array_equal(ours.KeyedVectors.load(path).vectors, table, strict=True)

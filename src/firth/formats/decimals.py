@@ -19,15 +19,15 @@ def split(texts: Sequence[bytes]) -> tuple[Any, np.ndarray]:
     return fields.values, np.diff(np.frombuffer(fields.buffers()[1], np.int32, len(texts) + 1))
 
 
-def parse(fields: Any) -> np.ndarray | None:
-    """The fields as float32, or None if one is not a number."""
+def parse(fields: Any, dtype: type = np.float32) -> np.ndarray | None:
+    """The fields as floats, or None if one is not a number."""
     import pyarrow as pa
 
     try:
-        numbers = fields.cast(pa.float32())
+        numbers = fields.cast(pa.from_numpy_dtype(dtype))
     except pa.ArrowInvalid:
         return None
-    return np.frombuffer(numbers.buffers()[1], np.float32, len(numbers))
+    return np.frombuffer(numbers.buffers()[1], dtype, len(numbers))
 
 
 def first_unreadable(fields: Any) -> int:
@@ -35,11 +35,11 @@ def first_unreadable(fields: Any) -> int:
 
 
 def format_rows(block: np.ndarray, separator: bytes) -> list[bytes]:
-    """Each float32 row in the fewest digits that read back to the same bits."""
+    """Each row of floats in the fewest digits that read back to the same bits."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    numbers = pa.Array.from_buffers(pa.float32(), block.size, [None, pa.py_buffer(block)])
+    numbers = pa.Array.from_buffers(pa.from_numpy_dtype(block.dtype), block.size, [None, pa.py_buffer(block)])
     offsets = pa.py_buffer(np.arange(0, block.size + 1, block.shape[1], dtype=np.int32))
     fields = numbers.cast(pa.string()).view(pa.binary())
     rows = pa.Array.from_buffers(pa.list_(pa.binary()), len(block), [None, offsets], children=[fields])

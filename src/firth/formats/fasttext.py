@@ -158,7 +158,7 @@ def _network(
         "dim": arguments.dim,
         "tokenizer": "spaces",
         "lowercase": False,
-        "sample": arguments.sample,
+        "sample": arguments.sample if arguments.sample < 1 else 0,  # firth would take 1 for a count
         **{name: max(getattr(arguments, name), 1) for name in _SHARED},
     }
     if ngrams:

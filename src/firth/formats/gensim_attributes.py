@@ -60,8 +60,9 @@ class Attributes:
         with path.open("rb") as file:
             return npz_arrays(file, ["val"])["val"]
 
-    def table(self, name: str, most_rows: float = math.inf) -> np.ndarray:
-        table = self.array(name)
+    def table(self, name: str, most_rows: float = math.inf, array: np.ndarray | None = None) -> np.ndarray:
+        """As finite float32 rows. `array` is the attribute, if it has been read already."""
+        table = self.array(name) if array is None else array
         if table.ndim != 2 or table.dtype.kind not in "fiu" or not table.shape[1]:
             raise ValueError(f"{name} is not a table of numbers")
         # Gensim replaces the files one by one, so a save that was cut off leaves new ones beside old ones.

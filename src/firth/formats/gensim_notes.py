@@ -17,6 +17,7 @@ SAME = {
     "ns_exponent": "negative_exponent",
     "epochs": "epochs",
 }
+FLOAT64 = "vectors.float64"  # the note that holds the vectors with all their digits, if they have so many
 LOCKS = ("vectors_lockf", "vectors_vocab_lockf", "vectors_ngrams_lockf")
 _RUNNING = ("alpha", "min_alpha", "min_alpha_yet_reached", "train_count", "total_train_time")
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from firth.formats.checks import check
 from firth.formats.gensim_attributes import Attributes
-from firth.formats.gensim_notes import LOCKS, pack, padded, shared_settings
+from firth.formats.gensim_notes import FLOAT64, LOCKS, pack, padded, shared_settings
 from firth.formats.gensim_pickle import Call, Pickle, RefusedError
 from firth.formats.gensim_upgrade import has_old_hash, upgraded_model, upgraded_phrases, upgraded_vectors
 from firth.formats.huffman import huffman_tree
@@ -64,7 +64,9 @@ def _why(name: str) -> str:
 def _vectors(wv: Attributes) -> tuple[Embeddings, np.ndarray, dict[str, Any]]:
     """The vectors, each word's own row, and the notes."""
     keys = wv.pickle.scalars(wv.state["index_to_key"])
-    own = wv.table("vectors_vocab" if wv.has("vectors_vocab") else "vectors", most_rows=len(keys))
+    own_name = "vectors_vocab" if wv.has("vectors_vocab") else "vectors"
+    stored = wv.array(own_name)
+    own = wv.table(own_name, len(keys), stored)
     while keys and keys[-1] is None:  # room that was never filled
         keys.pop()
     keys, attributes, size = plain_keys(keys), wv.scalars(), len(keys)
@@ -76,6 +78,8 @@ def _vectors(wv: Attributes) -> tuple[Embeddings, np.ndarray, dict[str, Any]]:
     embeddings = Embeddings(keys, own, counts, ngrams=_ngrams(wv, attributes))
     check(embeddings)
     notes = {name: wv.array(name) for name in LOCKS if wv.has(name)}
+    if stored.dtype == np.float64 and not embeddings.ngrams:
+        notes[FLOAT64] = stored[:size]
     for name in wv.pickle.scalars(wv.state["expandos"]):
         if name not in _DERIVED and _is_plain(values := wv.key_attribute(name, size)):
             notes[f"key.{name}"] = values

@@ -29,7 +29,8 @@ def read(source: Source) -> Embeddings:
         raise source.error(f"this is {foreign.describe(source)}")
     if dim > MAX_DIM:
         raise source.error(f"a row is a key and then 1 to {MAX_DIM:,} numbers", f"line {first[0][0]:,}")
-    keys, matrix = lines.read_rows(source, itertools.chain([first], batches), Rows(dim, 0, most))
+    rows = Rows(dim, 0, most, source.dtype)
+    keys, matrix = lines.read_rows(source, itertools.chain([first], batches), rows)
     return without_duplicates(Embeddings(keys, matrix), source.path)
 
 

@@ -87,8 +87,8 @@ def _parse(batch: Batch, dim: int, source: Source) -> tuple[list[bytes], np.ndar
 
 
 def parse_fields(fields: Any, dim: int, keys: list[bytes], batch: Batch, source: Source) -> np.ndarray:
-    """An Arrow array of `dim` fields for each line of `batch`, as finite float32 rows."""
-    if (values := decimals.parse(fields)) is None:
+    """An Arrow array of `dim` fields for each line of `batch`, as finite rows."""
+    if (values := decimals.parse(fields, source.dtype)) is None:
         row, column = divmod(index := decimals.first_unreadable(fields), dim)
         field = fields.view("binary")[index].as_py()[:40].decode(errors="replace")
         raise source.error(f"value {column + 1:,} is {field!r}, not a number", f"line {batch[row][0]:,}")

@@ -62,6 +62,7 @@ def read(
     network: bool = False,
     format: str | None = None,
     encoding: str = "utf-8",
+    float64: bool = False,
     progress: bool | Report = False,
 ) -> Embeddings:
     """Read any vector or model file.
@@ -72,6 +73,7 @@ def read(
         network: Also bring what a model needs to train on, if the file has it.
         format: A name in `FORMATS`. By default the content tells.
         encoding: That of the keys, in the formats that do not fix one.
+        float64: Whether to keep that many digits of numbers in text, and not those of float32.
         progress: Show a progress bar, or report to this function.
 
     Raises:
@@ -87,7 +89,8 @@ def read(
         if (name := format or _recognise(source)) is None:
             raise _not_vectors(source)
         try:
-            return _function(name, "read")(source).first(limit)
+            wanted = replace(source, dtype=np.float64 if float64 else np.float32)
+            return _function(name, "read")(wanted).first(limit)
         except FormatError:
             if not FORMATS[name].signed and foreign.well_known(source):
                 raise _not_vectors(source) from None
@@ -143,7 +146,7 @@ def write(
         embeddings: Vectors, or a full model.
         path: The file. Its suffix chooses any compression.
         format: A name in `FORMATS`. By default the suffix tells, as in `format_for`.
-        dtype: float32, or float16 for a firth file of vectors alone.
+        dtype: float32; float16 for a firth file of vectors alone; or float64 for word2vec-text.
         force: Let vectors alone replace a full model.
         spaced_keys: Let keys in text hold spaces, which few other programs can read.
         progress: Show a progress bar, or report to this function.
@@ -190,8 +193,12 @@ def format_for(path: StrPath, format: str | None = None, dtype: Any = "float32")
             )
         format = next((name for name in FORMATS if suffix in FORMATS[name].suffixes), "firth")
     _function(format, "write")
-    if dtype not in ("float32", np.float32) and (dtype not in ("float16", np.float16) or format != "firth"):
-        raise ValueError(f"dtype is float32, or float16 for a firth file; not {dtype} for {format}")
+    other = {"firth": ("float16", np.float16), "word2vec-text": ("float64", np.float64)}.get(format, ())
+    if dtype not in ("float32", np.float32, *other):
+        raise ValueError(
+            f"dtype is float32, or float16 for a firth file, or float64 for word2vec-text; "
+            f"not {dtype} for {format}"
+        )
     return format
 
 

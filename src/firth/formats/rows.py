@@ -54,11 +54,11 @@ class Header:
 
 
 class Rows:
-    """A float32 matrix filled block by block. It has room for `expected` rows, and grows to `most`."""
+    """A matrix filled block by block. It has room for `expected` rows, and grows to `most`."""
 
-    def __init__(self, dim: int, expected: int, most: float) -> None:
-        _require_memory(expected, dim)
-        self._matrix = np.empty((expected, dim), np.float32)
+    def __init__(self, dim: int, expected: int, most: float, dtype: type = np.float32) -> None:
+        _require_memory(expected, dim * np.dtype(dtype).itemsize)
+        self._matrix = np.empty((expected, dim), dtype)
         self.dim = dim
         self._most = most
         self.count = 0
@@ -72,7 +72,7 @@ class Rows:
         room, dim = len(self._matrix), self.dim
         if end > room:
             rows = int(max(end, min(room * 1.25, self._most)))
-            _require_memory(rows - room, dim)
+            _require_memory(rows - room, dim * self._matrix.itemsize)
             self._matrix.resize((rows, dim), refcheck=False)  # in place, where the allocator can
         self.count = end
         return self._matrix[end - count : end]
@@ -82,6 +82,6 @@ class Rows:
         return self._matrix
 
 
-def _require_memory(rows: int, dim: int) -> None:
-    if (size := rows * (4 * dim + _KEY)) > _LARGE:
+def _require_memory(rows: int, row_bytes: int) -> None:
+    if (size := rows * (row_bytes + _KEY)) > _LARGE:
         machine.require_memory(size, "the vectors", "load fewer rows with --limit (limit= in Python)")

@@ -38,6 +38,7 @@ class Source:
     report: Report
     _stream: BinaryIO
     _file: io.BufferedReader
+    dtype: type = np.float32  # that rows of text are parsed to
 
     def error(self, problem: str, place: str = "", kind: type[FormatError] = FormatError) -> FormatError:
         return kind(f"{self.path}{', ' if place else ''}{place}: {problem}")

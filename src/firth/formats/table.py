@@ -60,7 +60,7 @@ def read(source: Source) -> Embeddings:
         first += next(batches)
     batches = itertools.chain([first[layout.skip :]], batches)
     keys: list[bytes] = []
-    rows = Rows(layout.dim, 0, math.inf)
+    rows = Rows(layout.dim, 0, math.inf, source.dtype)
     for names, block in ordered_map(lambda batch: _parse(batch, layout, source), batches, machine.cpus()):
         keys += names
         rows.append(block)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from firth.formats import Embeddings, Tree
-from firth.formats.gensim_notes import LOCKS, pack, padded, whole
+from firth.formats.gensim_notes import FLOAT64, LOCKS, pack, padded, whole
 from firth.gensim.saving import Notes, writable
 from firth.vectors.checks import require_count
 from firth.vectors.lexicon import KEY_TYPES, UnknownWordError
@@ -47,6 +47,10 @@ class Store:
         self._vectors = np.asanyarray(table)
         self.vector_size = self._vectors.shape[-1]
         self.norms: Any = None
+
+    @property
+    def _is_float64(self) -> bool:
+        return self._vectors.dtype == np.float64
 
     def __len__(self) -> int:
         return len(self.index_to_key)
@@ -217,8 +221,10 @@ class Store:
         return factors
 
     def _notes(self) -> Notes:
-        locks = {name: np.asarray(getattr(self, name)) for name in LOCKS if hasattr(self, name)}
-        return locks | {f"key.{name}": values for name, values in self.expandos.items() if name != "count"}
+        notes = {name: np.asarray(getattr(self, name)) for name in LOCKS if hasattr(self, name)}
+        if self._is_float64:  # a firth file's own table is float32
+            notes[FLOAT64] = self._vectors[: self._key_count()]
+        return notes | {f"key.{name}": values for name, values in self.expandos.items() if name != "count"}
 
     def _plain_embeddings(self) -> Embeddings:
         size = self._key_count()
@@ -232,7 +238,9 @@ class Store:
     def _restore(self, embeddings: Embeddings, notes: Notes, mapped: bool) -> None:
         Store.__init__(self, embeddings.matrix.shape[1])
         self._set_keys(embeddings.keys)
-        self.vectors, self._tokenizer = writable(embeddings.matrix, mapped), embeddings.tokenizer
+        if (table := notes.get(FLOAT64, embeddings.matrix)).shape != embeddings.matrix.shape:
+            raise ValueError("the float64 vectors have another shape than the rest")
+        self.vectors, self._tokenizer = writable(table, mapped), embeddings.tokenizer
         counts = embeddings.counts  # where a file has none, the order stands in for them
         self.expandos["count"] = np.arange(len(self), 0, -1) if counts is None else np.array(counts)
         for name, values in notes.items():

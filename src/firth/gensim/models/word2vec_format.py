@@ -29,9 +29,8 @@ def load_word2vec_format(
 ) -> Any:
     """Read any vector file; its content tells the format. `fvocab` lists keys with their counts."""
     counts = None if fvocab is None else _read_counts(fvocab, encoding, unicode_errors)
-    embeddings = _read(
-        fname, encoding, unicode_errors, limit=limit or None, format="glove" if no_header else None
-    )
+    options = {"limit": limit or None, "format": "glove" if no_header else None}
+    embeddings = _read(fname, encoding, unicode_errors, float64=np.dtype(datatype).itemsize > 4, **options)
     if counts is not None:
         listed = np.array([counts.get(key, 0) for key in embeddings.keys], np.int64)
         embeddings = dataclasses.replace(embeddings, counts=listed)
@@ -60,12 +59,13 @@ def save_word2vec_format(
     keys = [f"{prefix}{stored.keys[row]}" for row in order.tolist()]
     embeddings = Embeddings(keys, stored.matrix[order] if (np.diff(order) < 0).any() else stored.matrix)
     format = "word2vec-binary" if binary else "word2vec-text"
+    options = {"spaced_keys": True, "dtype": "float64" if wv._is_float64 and not binary else "float32"}
     if write_header and total_vec is None and fvocab is None and not append:
-        write(embeddings, fname, format, spaced_keys=True)
+        write(embeddings, fname, format, **options)
         return
     header = b"%d %d\n" % (total_vec or len(keys), wv.vector_size) if write_header else b""
     paths = [fname] if fvocab is None else [fname, fvocab]
-    with written(embeddings, format, spaced_keys=True) as content, _opened(paths, append) as files:
+    with written(embeddings, format, **options) as content, _opened(paths, append) as files:
         with compressing(files[0], fname) as stream:
             content.readline()
             stream.write(header)
