@@ -88,7 +88,7 @@ def test_filters_are_gensims(text):
 
 
 def test_the_default_filters_are_gensims():
-    text = b"<b>The</b> 3 ponies were running happily, as is usual in these agreed generalizations!"
+    text = b"<b>The</b> 3 ponies, running as agreed generalizations of biology and technology, nimbly!"
     expected = gensim.parsing.preprocess_string(text)
     assert preprocessing.preprocess_documents([text]) == [expected] and "poni" in expected
 

@@ -1,16 +1,26 @@
 """Porter's (1980) stemmer for English, from the Snowball library."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
 from firth import extras
+
+# Two rules that Porter added after his paper, and Gensim has: -logi becomes -log, and -bli becomes -ble.
+_LATER_RULES = re.compile("(?>.*?(?:[aeiou]|[^aeiou]y)[^aeiou]).*(logi|bli)")
 
 
 @lru_cache(1 << 16)
 def _stem(word: str) -> str:
     from snowballstemmer import stemmer
 
-    return word if len(word) <= 2 else stemmer("porter").stemWord(word)  # a stemmer serves one thread
+    if len(word) <= 2:
+        return word
+    porter = stemmer("porter")  # one serves one thread at a time
+    stem = porter.stemWord(word)
+    if later := _LATER_RULES.fullmatch(stem):
+        return stem[:-1] if later[1] == "logi" else porter.stemWord(f"{stem[:-1]}e")
+    return stem
 
 
 class PorterStemmer:
