@@ -19,19 +19,19 @@ TEXTS, LABELS = ["good film", "bad film", "fine, good", "poor, bad"] * 2, [1, 0]
 
 
 class OnNumbers(TextVectorizer):
-    """scikit-learn skips most checks for text input, since they make numbers. This spells them as words."""
+    """scikit-learn skips most checks for text input, since they make numbers. This writes them as words."""
 
     def fit(self, X, y=None):
-        return super().fit(self.spell(X))
+        return super().fit(self.as_words(X))
 
     def transform(self, X):
-        return super().transform(self.spell(X))
+        return super().transform(self.as_words(X))
 
     def fit_transform(self, X, y=None):
-        return super().fit_transform(self.spell(X))
+        return super().fit_transform(self.as_words(X))
 
     @staticmethod
-    def spell(X):
+    def as_words(X):
         rows = np.asarray(X).tolist()
         return [r if isinstance(r, str) else " ".join(VECTORS.words[int(x * 9) % 4] for x in r) for r in rows]
 
@@ -105,3 +105,12 @@ def test_mistakes():
         TextVectorizer(VECTORS).fit("good film")
     with pytest.raises(ValueError, match="one column"):
         TextVectorizer(VECTORS).fit(np.array([["good", "bad"]]))
+
+
+def test_a_generator_may_reuse_its_list():
+    def rows(shared):
+        for word in ("good", "bad"):
+            shared[:] = [word]
+            yield shared
+
+    assert TextVectorizer(VECTORS).fit_transform(rows([])).tolist() == [[1, 0], [0, 1]]

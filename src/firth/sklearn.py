@@ -9,7 +9,7 @@ from firth import extras
 from firth.files import StrPath
 from firth.text.sources import plain_rows
 from firth.vectors import Vectors, load
-from firth.vectors.texts import Empty, Split, Weights
+from firth.vectors.texts import Empty, Split, Weights, batches_of
 
 extras.require("sklearn", "sklearn")
 
@@ -74,7 +74,7 @@ class TextVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         """`fit` and then `transform`, reading the texts `X` once. `y` is ignored."""
-        texts = list(_column(X))  # a generator would be spent by `fit`
+        texts = [text for batch in batches_of(_column(X)) for text in batch]  # `fit` would spend a generator
         return self.fit(texts).transform(texts)
 
     def __sklearn_tags__(self) -> Any:

@@ -24,14 +24,14 @@ def test_the_models_tokeniser_reads_the_text(royal):
 
 
 @given(
-    st.lists(st.lists(st.integers(0, 12), max_size=9), max_size=12), st.sampled_from([0, 99]), st.booleans()
+    st.lists(st.lists(st.integers(0, 12), max_size=9), max_size=12), st.sampled_from("CF"), st.booleans()
 )
-def test_each_row_is_the_weighted_mean_of_the_known_words(bags, few, sif):
+def test_each_row_is_the_weighted_mean_of_the_known_words(bags, order, sif):
     matrix, counts = np.random.default_rng(0).normal(size=(10, 3)), np.arange(10, 0, -1) ** 5
-    vectors = Vectors([f"w{i}" for i in range(10)], matrix, counts=counts)
+    vectors = Vectors([f"w{i}" for i in range(10)], np.asarray(matrix, order=order), counts=counts)
     scaled = matrix * (1e-3 / (1e-3 + counts / counts.sum()))[:, None] if sif else matrix
     lines = (" ".join(f"w{i}" for i in bag) for bag in bags)
-    with patch.multiple(texts, _FEW=few, _BATCH=7), patch.object(pooling, "_CELLS", 9):
+    with patch.object(texts, "_BATCH", 7), patch.object(pooling, "_CELLS", 9):
         found = vectors.embed(lines, "sif" if sif else "mean", empty="zero")
     assert (found.shape, found.dtype) == ((len(bags), 3), np.float32)
     for row, bag in zip(found, bags):

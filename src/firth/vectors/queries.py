@@ -17,7 +17,7 @@ from firth.vectors.checks import require_choice, require_count, require_limit
 from firth.vectors.ranking import Ranking
 from firth.vectors.table import POLICIES, Missing, WordTable, as_list
 from firth.vectors.terms import is_many, resolve, resolve_together, targets_of, vector_of
-from firth.vectors.texts import Empty, Split, Weights, embed
+from firth.vectors.texts import EMPTY, Empty, Split, Weights, batches_of, embed_batch, report_empty
 
 if TYPE_CHECKING:
     from firth.files import StrPath
@@ -162,7 +162,11 @@ class Vectors(WordTable):
             tokenizer: A function that splits a text, in place of the model's own.
             lowercase: Whether to put texts in lower case. By default, as the model's corpus was.
         """
-        return embed(self, texts, weights, empty, tokenizer, lowercase)
+        require_choice("empty", empty, EMPTY)
+        parts = [embed_batch(self, batch, weights, tokenizer, lowercase) for batch in batches_of(texts)]
+        report_empty(parts, empty)
+        matrix = parts[0].matrix if len(parts) == 1 else np.concatenate([part.matrix for part in parts])
+        return matrix[0] if isinstance(texts, str) else matrix
 
     def plot(self, words: Iterable[Key], method: Projection | None = None) -> Plot:
         """A labelled map, for a notebook or an SVG file.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
@@ -17,6 +17,7 @@ from firth.text.sources import as_tokens, plain_rows
 from firth.text.tokenizer import Tokenizer
 from firth.vectors.checks import require_choice
 from firth.vectors.pooling import bag_means, sif_weights
+from firth.vectors.search import is_finite
 
 if TYPE_CHECKING:
     from firth.text import Key
@@ -26,12 +27,11 @@ Weights = Literal["mean", "sif"]
 Empty = Literal["warn", "error", "zero"]
 Split = Callable[[str], Iterable[str]]
 
-_WEIGHTS, _EMPTY = get_args(Weights), get_args(Empty)
+_WEIGHTS, EMPTY = get_args(Weights), get_args(Empty)
 _BATCH = 1 << 17  # texts
 _AS_TYPED = Tokenizer("tokens")
 _WORDS, _WORD_BOUNDARIES = Tokenizer(lowercase=False), Tokenizer(lowercase=False, version=1)
 _BETWEEN_IDS = re.compile("[,;，；、]")
-_FEW = 4096  # distinct words: so few rows are copied out, and more are read where they lie
 
 
 class EmptyTextWarning(UserWarning):
@@ -56,7 +56,7 @@ class TextTokens:
     encoded: Encoded
     table: np.ndarray  # (N, dim) float32
     places: np.ndarray  # for each of `encoded.words`, its place in `table`, or −1
-    rows: np.ndarray  # (N,): the model's row behind each place, or −1 for a vector from n-grams
+    rows: np.ndarray  # for each of them, the model's row, or −1
 
     def of_text(self, number: int) -> list[tuple[Key, np.ndarray | None]]:
         """Each token of text `number` in order, with its vector, or None if the mean leaves it out."""
@@ -67,29 +67,16 @@ class TextTokens:
         ]
 
 
-def embed(
-    vectors: WordTable,
-    texts: Any,
-    weights: Weights,
-    empty: Empty,
-    tokenizer: Split | None,
-    lowercase: bool | None,
-) -> np.ndarray:
-    """The work of `Vectors.embed`, which describes the parameters."""
-    require_choice("empty", empty, _EMPTY)
-    if hasattr(texts, "columns") or isinstance(texts, bytes | Mapping) or not isinstance(texts, Iterable):
+def batches_of(texts: Any) -> Iterator[list[Any]]:
+    """Any iterable of texts as lists, at least one. A bare text is a list of one."""
+    if hasattr(texts, "columns") or isinstance(texts, (bytes, Mapping)) or not isinstance(texts, Iterable):
         raise ValueError(f"give a text, or a list or one column of texts, not a {type(texts).__name__}")
-    batches: Iterable[list[Any]] = [[texts] if isinstance(texts, str) else texts]  # type: ignore[list-item]
-    if not (isinstance(texts, str) or (isinstance(texts, list) and len(texts) <= _BATCH)):
-        # A generator may fill one list again and again, so each is copied as it comes.
-        items = (text if isinstance(text, str) else list(as_tokens(text)) for text in plain_rows(texts))
-        batches = iter(lambda: list(itertools.islice(items, _BATCH)), [])
-    parts = [embed_batch(vectors, batch, weights, tokenizer, lowercase) for batch in batches]
-    parts = parts or [embed_batch(vectors, [], weights)]
-    if any(np.count_nonzero(part.known) < len(part.known) for part in parts):
-        _report_empty(np.concatenate([part.known for part in parts]), empty)
-    matrix = parts[0].matrix if len(parts) == 1 else np.concatenate([part.matrix for part in parts])
-    return matrix[0] if isinstance(texts, str) else matrix
+    # A generator may fill one list again and again, so each is copied as it comes.
+    rows = [texts] if isinstance(texts, str) else plain_rows(texts)
+    items = (text if isinstance(text, str) else as_tokens(text)[:] for text in rows)
+    while len(batch := list(itertools.islice(items, _BATCH))) == _BATCH:
+        yield batch
+    yield batch
 
 
 def embed_batch(
@@ -111,12 +98,12 @@ def embed_batch(
     require_choice("weights", weights, _WEIGHTS)
     tokens = look_up_tokens(vectors, texts, tokenizer, lowercase)
     encoded = tokens.encoded
-    scales = sif_weights(tokens.rows, vectors.counts, len(vectors)) if weights == "sif" else None
-    try:
-        matrix, known = bag_means(tokens.table, tokens.places[encoded.ids], encoded.offsets, scales)
-    except FloatingPointError:
+    rows = tokens.rows
+    scales = sif_weights(rows, vectors.counts, len(vectors)) if weights == "sif" else np.ones(len(rows))
+    matrix, known = bag_means(tokens.table, tokens.places, scales, encoded.ids, encoded.offsets)
+    if not is_finite(matrix):
         vectors.find(encoded.words)  # names the damaged row, if there is one
-        raise ValueError("the mean of a text's vectors is too large for float32") from None
+        raise ValueError("the mean of a text's vectors is too large for float32")
     return EmbeddedTexts(matrix, known, lengths_of(encoded.offsets))
 
 
@@ -136,8 +123,12 @@ def look_up_tokens(
     foreign = vectors.tokenizer is None and tokenizer is None
     if (foreign or chosen.kind == "tokens") and any(isinstance(text, str) for text in texts):
         encoded = _match_keys(encoded, vectors, foreign)
-    table, places, rows = _rows_of(vectors, encoded.words)
-    return TextTokens(encoded, table, places.astype(np.int32), rows)
+    if vectors.ngrams is None and vectors.stored.dtype == np.float32 and vectors.stored.flags.c_contiguous:
+        rows = vectors.lexicon.rows(encoded.words)
+        return TextTokens(encoded, vectors.stored, rows, rows)
+    table, rows, known = vectors.find(encoded.words)
+    order = rows.argsort(kind="stable")  # the model's own order, so that no sum depends on its batch
+    return TextTokens(encoded, table[order], np.where(known, order.argsort(), -1), rows)
 
 
 def describe_empty(count: int, total: int, first: Iterable[int], unit: str) -> str:
@@ -146,16 +137,17 @@ def describe_empty(count: int, total: int, first: Iterable[int], unit: str) -> s
     return f"no known word in {count:,} of {total:,} texts ({unit} {places})"
 
 
-def _report_empty(known: np.ndarray, empty: Empty) -> None:
-    rows = np.flatnonzero(known == 0).tolist()
-    if empty == "zero":
+def report_empty(parts: list[EmbeddedTexts], empty: Empty) -> None:
+    """Warn of the texts with no known word, or refuse them, as `empty` says."""
+    known = np.concatenate([part.known for part in parts])
+    if empty == "zero" or not (rows := (known == 0).nonzero()[0].tolist()):
         return
     message = describe_empty(len(rows), len(known), rows, "at position")
     if empty == "error":
         raise ValueError(message)
     warning = EmptyTextWarning(f"{message}; their vectors are zeros")
     warning.rows = rows
-    warnings.warn(warning, stacklevel=4)
+    warnings.warn(warning, stacklevel=3)
 
 
 def _tokenizer_for(vectors: WordTable, function: Split | None, lowercase: bool | None) -> Tokenizer:
@@ -198,14 +190,3 @@ def _match_keys(encoded: Encoded, vectors: WordTable, foreign: bool) -> Encoded:
     replaced = number_tokens(parts.get(place, [word]) for place, word in enumerate(words))
     tokens = Ragged(replaced.ids, lengths_of(replaced.offsets).astype(np.int32)).take(encoded.ids)
     return Encoded(replaced.words, tokens.values, offsets_of(tokens.lengths)[encoded.offsets])
-
-
-def _rows_of(vectors: WordTable, words: Sequence[Key]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A float32 table, each word's place in it or −1, and the model's row behind each place."""
-    if len(words) > _FEW and vectors.ngrams is None and vectors.storage.dtype == np.float32:
-        table = vectors.storage[:]
-        if table.flags.c_contiguous:
-            return table, vectors.lexicon.rows(words), np.arange(len(table))
-    table, rows, known = vectors.find(words)
-    order = rows.argsort(kind="stable")  # the model's own order, so that no sum depends on its batch
-    return table[order], np.where(known, order.argsort(), -1), rows[order]
