@@ -39,3 +39,8 @@ def test_any_rows_give_finite_points(vectors):
 @pytest.mark.parametrize("vectors", [np.ones((40, 30)), np.eye(30).repeat(30, axis=0), np.eye(40, 30)])
 def test_equal_and_empty_rows_give_finite_points(vectors):
     assert np.isfinite(projection.tsne(vectors)).all()
+
+
+@pytest.mark.parametrize("vectors", [np.eye(2), np.eye(3), np.eye(30).repeat(3, axis=0)])
+def test_equal_axes_give_the_same_map_each_time(vectors):
+    np.testing.assert_array_equal(projection.pca(vectors), projection.pca(vectors))
