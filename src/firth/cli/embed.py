@@ -1,7 +1,7 @@
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, BinaryIO
 
@@ -18,7 +18,7 @@ from firth.settings import TextSettings
 from firth.text import source_files, text_batches
 from firth.vectors import load
 from firth.vectors.exporting import WRITERS
-from firth.vectors.texts import EmbeddedTexts, Empty, Weights, describe_empty, embed_batch
+from firth.vectors.texts import Empty, Weights, describe_empty, embed_batch
 
 _ROWS = 4096  # written at a time
 
@@ -58,38 +58,26 @@ def embed(
     write = WRITERS[_format(output, json)]
     if output:
         require_output(output, "matrix", inputs, force=force)
-    vectors, tally = load(model, limit), _Tally()
+    vectors = load(model, limit)
+    total: Counter[str] = Counter()
+    first_empty: list[int] = []  # counted from 1
 
     def blocks() -> Iterator[np.ndarray]:
         for batch in text_batches(texts, settings, report=report):
             embedded = embed_batch(vectors, batch, weights, lowercase=lowercase)
-            tally.add(embedded)
-            if empty == "error" and tally.empty:
-                raise ValueError(f"{texts}: no known word in row {tally.first_empty[0]}")
+            rows = np.flatnonzero(embedded.known == 0) + total["texts"] + 1
+            if empty == "error" and len(rows):
+                raise ValueError(f"{texts}: no known word in row {rows[0]}")
+            first_empty.extend(rows[:5])
+            total.update(texts=len(batch), empty=len(rows))
+            total.update(tokens=embedded.tokens.sum(), known=embedded.known.sum())
             yield from np.split(embedded.matrix, range(_ROWS, len(batch), _ROWS))
 
     with reporter(output is not None or not sys.stdout.isatty()) as report, _opened(output) as stream:
         write(blocks(), vectors.dim, stream)
-    note(f"{tally.texts:,} texts; {tally.known:,} of their {tally.tokens:,} tokens are known")
-    if tally.empty and empty == "warn":
-        note(describe_empty(tally.empty, tally.texts, tally.first_empty, "row") + "; their vectors are zeros")
-
-
-@dataclass
-class _Tally:
-    texts: int = 0
-    tokens: int = 0
-    known: int = 0
-    empty: int = 0
-    first_empty: list[int] = field(default_factory=list)  # counted from 1
-
-    def add(self, embedded: EmbeddedTexts) -> None:
-        rows = np.flatnonzero(embedded.known == 0) + self.texts + 1
-        self.first_empty = [*self.first_empty, *rows[:5].tolist()][:5]
-        self.empty += len(rows)
-        self.texts += len(embedded.known)
-        self.tokens += int(embedded.tokens.sum())
-        self.known += int(embedded.known.sum())
+    note("{texts:,} texts; {known:,} of their {tokens:,} tokens are known".format_map(total))
+    if first_empty and empty == "warn":
+        note(describe_empty(total["empty"], total["texts"], first_empty, "row") + "; their vectors are zeros")
 
 
 def _format(output: Path | None, json: bool) -> str:

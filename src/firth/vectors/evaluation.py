@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -70,13 +71,12 @@ def evaluate(
     _ = vectors.norms  # this refuses a damaged row
     index, groups = index_in_capitals(vectors.words)
 
+    @cache
+    def row_of(word: str) -> int:
+        return index[word.upper()] if word.upper() in index else vectors.lexicon.row(word)
+
     def locate(items: Sequence[tuple[str, ...]], width: int, limit: int | None) -> np.ndarray:
-        distinct = {word for item in items for word in item}
-        known = {
-            word: index[word.upper()] if word.upper() in index else vectors.lexicon.row(word)
-            for word in distinct
-        }
-        rows = np.array([known[word] for item in items for word in item], np.int64).reshape(-1, width)
+        rows = np.array([row_of(word) for item in items for word in item], np.int64).reshape(-1, width)
         return np.where(rows < (limit or len(vectors)), rows, -1)
 
     return [
@@ -119,21 +119,19 @@ def _score_analogies(
     answers = scores.answer_analogies(vectors.storage, rows[covered, :3], method, groups)
     right[covered] = answers == groups[rows[covered, 3]]
 
-    def tally(name: str, chosen: Sequence[int]) -> Score:
-        hits, asked = int(right.take(chosen).sum()), int(covered.take(chosen).sum())
+    def tally(name: str, chosen: np.ndarray | slice) -> Score:
+        hits, asked = int(right[chosen].sum()), int(covered[chosen].sum())
         accuracy, interval = hits / asked if asked else math.nan, scores.accuracy_interval(hits, asked)
-        return Score(name, "accuracy", accuracy, *interval, asked, len(chosen), len(groups))
+        return Score(name, "accuracy", accuracy, *interval, asked, len(right[chosen]), len(groups))
 
     sections: dict[str, list[int]] = {}
-    semantic: list[int] = []
-    syntactic: list[int] = []
     for question, section in enumerate(analogies.sections):
         sections.setdefault(section, []).append(question)
-        (syntactic if section.lower().startswith("gram") else semantic).append(question)
+    syntactic = np.array([section.lower().startswith("gram") for section in analogies.sections], bool)
     return replace(
-        tally(analogies.name, range(len(rows))),
-        sections=tuple(tally(name, chosen) for name, chosen in sections.items() if name),
+        tally(analogies.name, slice(None)),
+        sections=tuple(tally(name, np.array(chosen)) for name, chosen in sections.items() if name),
         # A set with no syntactic section does not follow Google's naming, so its kinds are unknown.
-        semantic=tally("semantic", semantic) if semantic and syntactic else None,
-        syntactic=tally("syntactic", syntactic) if syntactic else None,
+        semantic=tally("semantic", ~syntactic) if syntactic.any() and not syntactic.all() else None,
+        syntactic=tally("syntactic", syntactic) if syntactic.any() else None,
     )

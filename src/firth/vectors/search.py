@@ -113,11 +113,6 @@ def single(values: np.ndarray) -> np.ndarray:
     return np.asarray(values, np.float32)
 
 
-def is_finite(values: np.ndarray) -> bool:
-    """Quicker than `all` on a few numbers, and as quick on many."""
-    return 0 not in np.isfinite(values).tobytes()
-
-
 def spans(count: int, size: int) -> Iterator[slice]:
     """Slices of `size` items, at least one, that cover `count` items."""
     size = max(size, 1)

@@ -68,7 +68,7 @@ class Storage:
 
     def require_finite(self, vectors: np.ndarray, keys: Sequence[Key]) -> None:
         """A firth file is not read when it is opened, so its rows are checked as they are used."""
-        if not search.is_finite(vectors) and (bad := first_not_finite(vectors)) is not None:
+        if (bad := first_not_finite(vectors)) is not None:
             place = f"{self.source}: " if self.source else ""
             raise ValueError(f"{place}the vector of {keys[bad]!r} holds NaN or infinity")
 

@@ -136,12 +136,8 @@ class WordTable:
 
     def __getitem__(self, word: Key | Iterable[Key]) -> np.ndarray:
         """A copy of one word's vector, or a matrix for a batch."""
-        if not is_key(word) or (self.ngrams and word not in self):
-            vectors = self.lookup(as_list(word))
-            return vectors if is_batch(word) else vectors[0]
-        vector = self.storage[self.index(word)].copy()
-        self.storage.require_finite(vector[None], [word])
-        return vector
+        vectors, _, _ = self.find(as_list(word), "error")
+        return vectors if is_batch(word) else vectors[0]
 
     def __repr__(self) -> str:
         return (

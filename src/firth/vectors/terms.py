@@ -42,11 +42,11 @@ def resolve(table: WordTable, query: Any, missing: Missing = "error") -> Resolve
     terms = as_list(query)
     if not any(map(is_vector, terms)):
         return table.find(terms, missing)[:2]
-    words = [i for i, term in enumerate(terms) if not is_vector(term)]
-    vectors, rows = np.empty((len(terms), table.dim), np.float32), np.full(len(terms), -1)
-    vectors[words], rows[words], _ = table.find([terms[i] for i in words], missing)
-    for i in set(range(len(terms))).difference(words):
-        vectors[i] = _checked(table, terms[i], most_axes=1)
+    parts = (
+        (vector_of(table, term)[None], [-1]) if is_vector(term) else table.find([term], missing)[:2]
+        for term in terms
+    )
+    vectors, rows = map(np.concatenate, zip(*parts))
     return vectors, rows
 
 
@@ -88,6 +88,6 @@ def _checked(table: WordTable, array: np.ndarray, most_axes: int) -> np.ndarray:
     if not 1 <= array.ndim <= most_axes or array.shape[-1] != table.dim:
         raise ValueError(f"a query vector needs {table.dim} numbers, but its shape is {array.shape}")
     vectors = search.single(array)
-    if not search.is_finite(vectors):
+    if not np.isfinite(vectors).all():
         raise ValueError("a query vector holds NaN or infinity")
     return vectors

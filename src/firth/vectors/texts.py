@@ -17,7 +17,6 @@ from firth.text.sources import as_tokens, plain_rows
 from firth.text.tokenizer import Tokenizer
 from firth.vectors.checks import require_choice
 from firth.vectors.pooling import bag_means, sif_weights
-from firth.vectors.search import is_finite
 
 if TYPE_CHECKING:
     from firth.text import Key
@@ -101,7 +100,7 @@ def embed_batch(
     rows = tokens.rows
     scales = sif_weights(rows, vectors.counts, len(vectors)) if weights == "sif" else np.ones(len(rows))
     matrix, known = bag_means(tokens.table, tokens.places, scales, encoded.ids, encoded.offsets)
-    if not is_finite(matrix):
+    if not np.isfinite(matrix).all():
         vectors.find(encoded.words)  # names the damaged row, if there is one
         raise ValueError("the mean of a text's vectors is too large for float32")
     return EmbeddedTexts(matrix, known, lengths_of(encoded.offsets))
