@@ -28,7 +28,7 @@ def noise():
 
 
 @pytest.fixture
-def spelt(royal):
+def subword(royal):
     """With subwords, every bucket stored."""
     rows = np.random.default_rng(1).normal(size=(64, royal.dim)).astype(np.float32)
     ngrams = NgramTable(3, 4, 64, np.arange(64, dtype=np.int32), rows)

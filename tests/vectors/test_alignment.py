@@ -32,12 +32,12 @@ def test_the_word_that_moved_comes_first(noise, dim, swapped):
     assert [change.word for change in compare(*models, k=1, words=["w3", "w7"])] == ["w7", "w3"]
 
 
-def test_alignment_turns_the_ngrams_too(spelt):
-    aligned = align(spelt, target := Vectors(*turned(spelt, 6)))
+def test_alignment_turns_the_ngrams_too(subword):
+    aligned = align(subword, target := Vectors(*turned(subword, 6)))
     np.testing.assert_allclose(3 * aligned["king"], target["king"], atol=1e-4)
-    assert aligned.similarity("kingg", "dog") == pytest.approx(spelt.similarity("kingg", "dog"), abs=1e-5)
+    assert aligned.similarity("kingg", "dog") == pytest.approx(subword.similarity("kingg", "dog"), abs=1e-5)
     with pytest.raises(ValueError, match="other way round"):
-        align(target, spelt)
+        align(target, subword)
 
 
 def test_models_must_share_words(noise, royal):

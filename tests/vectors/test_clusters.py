@@ -34,8 +34,8 @@ def test_tiny_vocabularies(size):
     assert sorted(word for sense in found for word in sense.words) == list("abc"[1:size])
 
 
-def test_an_unseen_word_has_senses(spelt):
-    assert senses(spelt, "kingg") == senses(spelt, spelt["kingg"]) != []
+def test_an_unseen_word_has_senses(subword):
+    assert senses(subword, "kingg") == senses(subword, subword["kingg"]) != []
 
 
 def test_too_many_neighbours_are_refused(topics):

@@ -54,11 +54,11 @@ def test_a_set_with_no_known_word_has_no_score(royal):
     assert [(math.isnan(score.score), score.coverage) for score in evaluate(royal, sets)] == [(True, 0)] * 2
 
 
-def test_unseen_words_are_scored_on_request(spelt):
+def test_unseen_words_are_scored_on_request(subword):
     pairs = [("king", "queen"), ("kingg", "dog"), ("catt", "mann"), ("man", "dog")]
-    ratings = PairSet("p", pairs, [spelt.similarity(*pair) for pair in pairs])
-    assert evaluate(spelt, ratings)[0].covered == 2
-    (score,) = evaluate(spelt, ratings, unseen=True)
+    ratings = PairSet("p", pairs, [subword.similarity(*pair) for pair in pairs])
+    assert evaluate(subword, ratings)[0].covered == 2
+    (score,) = evaluate(subword, ratings, unseen=True)
     assert (score.covered, score.score) == (4, 1)
 
 

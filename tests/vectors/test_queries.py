@@ -122,13 +122,13 @@ def test_skipping_keeps_each_querys_place(royal):
     assert royal.odd_one_out(["zebra", "king", "dog", "queen"], missing="skip") == "dog"
 
 
-def test_unseen_words_work_in_every_query(spelt):
-    vector = spelt["kingg"]
-    assert_same(spelt.similar("kingg"), spelt.similar(vector))
-    assert_same(spelt.similar(positive=["kingg", "man"]), spelt.similar(positive=[vector, "man"]))
-    assert_same(spelt.analogy("man", "kingg", "woman"), spelt.analogy("man", vector, "woman"))
-    assert spelt.similarity("kingg", vector) == pytest.approx(1)
-    assert spelt.odd_one_out(["kingg", "dog", "kingg"]) == "dog"
+def test_unseen_words_work_in_every_query(subword):
+    vector = subword["kingg"]
+    assert_same(subword.similar("kingg"), subword.similar(vector))
+    assert_same(subword.similar(positive=["kingg", "man"]), subword.similar(positive=[vector, "man"]))
+    assert_same(subword.analogy("man", "kingg", "woman"), subword.analogy("man", vector, "woman"))
+    assert subword.similarity("kingg", vector) == pytest.approx(1)
+    assert subword.odd_one_out(["kingg", "dog", "kingg"]) == "dog"
 
 
 @pytest.mark.parametrize(

@@ -68,10 +68,10 @@ def test_policies_for_unknown_words(royal):
         royal.lookup(words, "ignore")
 
 
-def test_an_unseen_word_comes_from_its_ngrams_after_a_save_too(spelt, tmp_path):
-    spelt.save(tmp_path / "v.firth")
-    for vectors in (spelt, firth.load(tmp_path / "v.firth"), pickle.loads(pickle.dumps(spelt))):
-        np.testing.assert_array_equal(vectors["Kingg"], compose(["kingg"], spelt.ngrams)[0])
+def test_an_unseen_word_comes_from_its_ngrams_after_a_save_too(subword, tmp_path):
+    subword.save(tmp_path / "v.firth")
+    for vectors in (subword, firth.load(tmp_path / "v.firth"), pickle.loads(pickle.dumps(subword))):
+        np.testing.assert_array_equal(vectors["Kingg"], compose(["kingg"], subword.ngrams)[0])
         assert "kingg" not in vectors
         assert not vectors.matrix.flags.writeable
 

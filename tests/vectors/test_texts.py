@@ -23,9 +23,7 @@ def test_the_models_tokeniser_reads_the_text(royal):
     np.testing.assert_allclose(royal.embed([["The", "dog", "bit", "the", "king"]]), [expected], rtol=1e-6)
 
 
-@given(
-    st.lists(st.lists(st.integers(0, 12), max_size=9), max_size=12), st.sampled_from("CF"), st.booleans()
-)
+@given(st.lists(st.lists(st.integers(0, 12), max_size=9), max_size=12), st.sampled_from("CF"), st.booleans())
 def test_each_row_is_the_weighted_mean_of_the_known_words(bags, order, sif):
     matrix, counts = np.random.default_rng(0).normal(size=(10, 3)), np.arange(10, 0, -1) ** 5
     vectors = Vectors([f"w{i}" for i in range(10)], np.asarray(matrix, order=order), counts=counts)
@@ -59,9 +57,9 @@ def test_a_text_with_no_known_word_is_reported(royal):
         royal.embed(column, empty="error")
 
 
-def test_unseen_words_count_through_their_ngrams(spelt):
-    np.testing.assert_allclose(spelt.embed("Kingg dog"), spelt[["kingg", "dog"]].mean(axis=0), rtol=1e-6)
-    np.testing.assert_allclose(spelt.embed("kingg", "sif"), spelt["kingg"], rtol=1e-6)
+def test_unseen_words_count_through_their_ngrams(subword):
+    np.testing.assert_allclose(subword.embed("Kingg dog"), subword[["kingg", "dog"]].mean(axis=0), rtol=1e-6)
+    np.testing.assert_allclose(subword.embed("kingg", "sif"), subword["kingg"], rtol=1e-6)
 
 
 def test_without_a_tokeniser_keys_stay_whole_and_punctuation_falls_away():

@@ -1,20 +1,15 @@
 """Turning one model onto another by orthogonal Procrustes, and the words whose use differs between them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from firth.text import Key
 from firth.vectors import search
 from firth.vectors.checks import require_count, require_limit
 from firth.vectors.queries import Vectors
 from firth.vectors.table import as_list, require_vectors
-
-if TYPE_CHECKING:
-    from firth.text import Key
 
 ANCHORS = 5_000  # the vectors of rarer words differ mostly by chance
 

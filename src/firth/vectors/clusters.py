@@ -4,21 +4,16 @@ A word's vector is near a weighted sum of its senses. The nearest neighbours mos
 one, so a wide neighbourhood is clustered, and the clusters that add up to the vector are kept.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from firth.text import Key
 from firth.vectors import search
 from firth.vectors.checks import require_count, require_limit
+from firth.vectors.queries import Vectors
 from firth.vectors.table import require_vectors
 from firth.vectors.terms import vector_of
-
-if TYPE_CHECKING:
-    from firth.text import Key
-    from firth.vectors.queries import Vectors
 
 NEIGHBOURS = 1000
 TOP = 30_000

@@ -6,18 +6,16 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
+from firth.files import StrPath
+from firth.text import Key
 from firth.vectors import scores, search
 from firth.vectors.checks import require_limit
 from firth.vectors.sets import AnalogySet, EvaluationSet, PairSet, read_sets
 from firth.vectors.table import WordTable, require_vectors
-
-if TYPE_CHECKING:
-    from firth.files import StrPath
-    from firth.text import Key
 
 TOP = 30_000
 
@@ -88,7 +86,7 @@ def evaluate(
 
 
 def index_in_capitals(words: Sequence[Key]) -> tuple[dict[str, int], np.ndarray]:
-    """The first row of each spelling in capitals, and that row for every word.
+    """The first row of each word in capitals, and that row for every word.
 
     Gensim matches words so. Unlike lower case, it joins `Straße` with `strasse`, and `Irmak` with `ırmak`.
     """

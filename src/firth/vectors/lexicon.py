@@ -6,14 +6,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeGuard
+from typing import Any, TypeGuard
 
 import numpy as np
 
+from firth.text import Key
 from firth.text.tokenizer import Tokenizer
-
-if TYPE_CHECKING:
-    from firth.text import Key
 
 KEY_TYPES: tuple[Any, ...] = (str, int, np.integer)
 

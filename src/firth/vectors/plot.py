@@ -1,25 +1,21 @@
 """A labelled map of some words, as SVG."""
 
-from __future__ import annotations
-
 import itertools
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
 from firth.files import StrPath, replacing
+from firth.text import Key
 from firth.vectors import projection
 from firth.vectors.checks import require_choice, require_count
 from firth.vectors.display import ACCENT
 from firth.vectors.markup import Markup, svg, tag
 from firth.vectors.table import WordTable, as_list
-
-if TYPE_CHECKING:
-    from firth.text import Key
 
 Projection = Literal["pca", "tsne"]
 

@@ -44,8 +44,8 @@ def answer_analogies(
 ) -> np.ndarray:
     """The best row for each of the (Q, 3) rows a, b and c, other than those three; −1 where there is none.
 
-    `groups` maps each row to be searched to the first that spells the same word, such as `Paris` to `paris`.
-    A word of the question is barred in all its spellings, and the answer is its group's row.
+    `groups` maps each row to be searched to the first that is the same word, such as `Paris` to `paris`.
+    A word of the question is barred in every letter case, and the answer is its group's row.
     """
     answers = np.full(len(questions), -1)
     k = 1 + 3 * int(np.bincount(groups).max(initial=1))

@@ -1,21 +1,15 @@
 """The rows of a table of vectors: how they are kept, read and searched."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from firth.formats.streams import first_not_finite
+from firth.text import Key
 from firth.vectors import search
 from firth.vectors.checks import require_choice
 from firth.vectors.ranking import Ranking
-
-if TYPE_CHECKING:
-    from firth.text import Key
 
 _SIGNS = np.array([-1, 1, 1], np.float32)  # of a, b and c in 3CosAdd
 
@@ -68,9 +62,9 @@ class Storage:
 
     def require_finite(self, vectors: np.ndarray, keys: Sequence[Key]) -> None:
         """A firth file is not read when it is opened, so its rows are checked as they are used."""
-        if (bad := first_not_finite(vectors)) is not None:
+        if (cell := np.isfinite(vectors).tobytes().find(0)) >= 0:  # on few numbers, quicker than `all`
             place = f"{self.source}: " if self.source else ""
-            raise ValueError(f"{place}the vector of {keys[bad]!r} holds NaN or infinity")
+            raise ValueError(f"{place}the vector of {keys[cell // vectors.shape[1]]!r} holds NaN or infinity")
 
 
 def read_only(array: np.ndarray) -> np.ndarray:

@@ -1,22 +1,18 @@
 """Words with their vectors: look-up, loading and saving."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self, get_args
+from typing import Any, Literal, NoReturn, Self, get_args
 
 import numpy as np
 
 from firth.files import StrPath, require_writable
 from firth.formats import Embeddings, NgramTable, compose, write
+from firth.text import Key, Tokenizer
 from firth.vectors.checks import require_choice
 from firth.vectors.lexicon import Lexicon, is_key
 from firth.vectors.storage import Storage, read_only
-
-if TYPE_CHECKING:
-    from firth.text import Key, Tokenizer
 
 Missing = Literal["error", "skip", "zero"]
 POLICIES = get_args(Missing)

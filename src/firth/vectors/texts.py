@@ -1,26 +1,22 @@
 """One vector for each text: the mean of its words' vectors."""
 
-from __future__ import annotations
-
 import itertools
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
+from firth.text import Key
 from firth.text.batches import Encoded, encode, number_tokens
 from firth.text.ragged import Ragged, lengths_of, offsets_of
 from firth.text.sources import as_tokens, plain_rows
 from firth.text.tokenizer import Tokenizer
 from firth.vectors.checks import require_choice
 from firth.vectors.pooling import bag_means, sif_weights
-
-if TYPE_CHECKING:
-    from firth.text import Key
-    from firth.vectors.table import WordTable
+from firth.vectors.table import WordTable
 
 Weights = Literal["mean", "sif"]
 Empty = Literal["warn", "error", "zero"]
@@ -122,7 +118,7 @@ def look_up_tokens(
     foreign = vectors.tokenizer is None and tokenizer is None
     if (foreign or chosen.kind == "tokens") and any(isinstance(text, str) for text in texts):
         encoded = _match_keys(encoded, vectors, foreign)
-    if vectors.ngrams is None and vectors.stored.dtype == np.float32 and vectors.stored.flags.c_contiguous:
+    if vectors.ngrams is None and vectors.storage.dtype == np.float32 and vectors.stored.flags.c_contiguous:
         rows = vectors.lexicon.rows(encoded.words)
         return TextTokens(encoded, vectors.stored, rows, rows)
     table, rows, known = vectors.find(encoded.words)
