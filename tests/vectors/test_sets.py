@@ -37,6 +37,7 @@ LAYOUTS = {
     "MEN": ("", "{a}-n {b}-j {r:f}\n"),
     "Rare Words": ("", "{a}\t{b}\t{r}\t7\t8\t0\n"),
     "SCWS": ("", '{i}\t{a}\tn\t{b}\tv\t" A text , cut\tanother " one\t{r}\t1.0\n'),
+    "score before four columns of text": ("score,word1,word2,relation,source\n", "{r},{a},{b},none,web\n"),
     "two tags": ("", "{a} noun {b} verb {r}\n"),
     "four columns of text": ("first,second,relation,source,score\n", "{a},{b},none,web,{r}\n"),
     "columns reversed": ("score,word2,word1\n", "{r},{b},{a}\n"),
@@ -112,6 +113,8 @@ def test_layouts_of_analogies(read, header, row):
         ("type,word2,word3,target\n1,cow,foal,horse\n1,bear,kid,goat\n", "line 1: .* the four words"),
         ("type,word1,word2,word3,target\n1,,cow,foal,horse\n1,,bear,kid,goat\n", "line 2: .* four words"),
         ('"barn\nowl"\thawk\t1\ncat\tdog\t1\nox\tcow\t2\n', "line 1"),
+        ("1,young,semantic,cub,bear,kid,goat\n" * 2, "which of 6 columns .* word1 to word4"),
+        ("young,semantic,cub,bear,kid,goat,1\n" * 2, "calls its column score or section"),
         ("café thé 1".encode("cp1252"), "must be UTF-8"),
     ],
 )
@@ -151,6 +154,7 @@ def test_a_header_alone_is_refused(tmp_path, header):
         ("", "{i},{s},{0},{1},{2},{3}\n"),
         ("", "{i},{0},{1},{2},{3},{s}\n"),
         ("", "{0} {1} {2} {3} {s}\n"),
+        ("", "{0},{1},{2},{3},{s}.0\n"),
     ],
 )
 def test_sections_may_be_numbers(read, header, row):
@@ -161,3 +165,8 @@ def test_sections_may_be_numbers(read, header, row):
 
 def test_whole_ratings_after_two_tags_are_no_sections(read):
     assert read("owl N hawk N 7\nrun V walk V 7\n").pairs == [("owl", "hawk"), ("run", "walk")]
+
+
+def test_sections_numbered_with_decimals_are_no_ratings(read):
+    questions = [("cub", "bear", "kid", "goat"), ("kid", "goat", "cub", "bear")]
+    assert read("".join(",".join([*question, "1.1\n"]) for question in questions)).questions == questions

@@ -190,3 +190,12 @@ def test_a_repeated_look_up_is_a_fresh_copy_of_an_exact_key():
     assert 7.0 not in items
     with pytest.raises(ValueError, match="not float"):
         items[7.0]
+
+
+def test_an_arrow_column_is_a_batch_and_a_list_of_booleans_is_refused():
+    import pyarrow as pa
+
+    items = Vectors([0, 1, 2], np.eye(3))
+    assert items.similar(pa.chunked_array([[2, 0], [1]])) == items.similar([2, 0, 1])
+    with pytest.raises(ValueError, match="not a mask"):
+        items[[True, False, True]]

@@ -152,6 +152,7 @@ def test_foreign_keys_decide_whether_a_code_stays_whole():
 def test_commas_part_integer_ids(tokenizer):
     items = Vectors([1001, 1002], np.eye(2), tokenizer=tokenizer)
     assert tokens_of(items, "1001, 1002,1001;7") == [1001, 1002, 1001, "7"]
+    assert tokens_of(items, "[1001, 1002] (1001|1002)") == [1001, 1002] * 2
 
 
 def test_commas_part_foreign_ids_that_are_strings():

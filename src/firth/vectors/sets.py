@@ -18,9 +18,7 @@ _PAIR, _QUESTION = "two words and a rating", "the four words of an analogy"
 _DECIMAL = re.compile(r"\d+[.,]\d+")
 _BAD_RATING = re.compile(r"nan|n/?a|null|none|[-+]?inf(inity)?|[-?]|#.+|.*\d[.,．]\d+\D*", re.IGNORECASE)
 _WORD_HEADING = re.compile(r"(word|verb|term)[ _-]?[12ab]", re.IGNORECASE)
-_LETTERS_HEADER = re.compile(
-    r"\b(a b c d\b|a a\W b b\W|w1 w2 w3 w4)", re.IGNORECASE
-)  # the header of analogies
+_LETTERS_HEADER = re.compile(r"\b(a b c d\b|a a\W b b\W|w1 w2 w3 w4)", re.IGNORECASE)  # of analogies
 _MEAN_HEADING = re.compile(r"mean|average|avg|gold", re.IGNORECASE)
 _RATER_HEADING = re.compile(r"\D*\d\d?")
 _SCORE_HEADING = re.compile(r"score|sim|related|rating|human", re.IGNORECASE)
@@ -101,7 +99,7 @@ def _parse(name: str, rows: list[Row]) -> EvaluationSet:
             (numbers if 2 * sum(map(is_number, filled)) >= len(filled) else words).append(column)
     if analogies := _headed_analogies(name, rows, words, numbers):
         return analogies
-    if len(words) in (4, 5) and _holds_analogies(rows, words, numbers):
+    if len(words) >= 4 and _holds_analogies(rows, words, numbers):
         return _analogies(name, rows, words, numbers)
     if header := next((row for row in rows[:10] if _names_third_word(row)), None):
         raise header.error("a header that names the four words of an analogy, above as many columns")
@@ -115,9 +113,9 @@ def _parse(name: str, rows: list[Row]) -> EvaluationSet:
 
 
 def _holds_analogies(rows: list[Row], words: list[int], numbers: list[int]) -> bool:
-    """Beside four columns of text, a number is either a question's section or a pair's rating."""
-    if numbers in ([], [0]):
-        return True
+    """Beside four or more columns of text, a number is either a question's section or a pair's rating."""
+    if not numbers:
+        return len(words) <= 5
     header = _header(rows, numbers[-1])
     if _names_third_word(header) or _LETTERS_HEADER.search(" ".join(header.cells)):
         return True
@@ -126,12 +124,12 @@ def _holds_analogies(rows: list[Row], words: list[int], numbers: list[int]) -> b
     if numbers[-1] < words[0] or _SECTION_HEADING.search(header[numbers[-1]]):
         return True
     data = [row for row in rows if is_number(row[numbers[-1]])]
-    has_decimals = any(_DECIMAL.search(row[column]) for row in data for column in numbers)
-    has_tags = any(_holds_tags(data, column) for column in words)
-    if has_decimals or has_tags or _names_words(header):
+    if _names_words(header) or any(_holds_tags(data, column) for column in words):
         return False
     # Sets of analogies ask each pair of words on both sides.
     left, right = ({(row[a], row[b]) for row in data} for a, b in (words[-4:-2], words[-2:]))
+    if any(_DECIMAL.search(_section_name(row[column])) for row in data for column in numbers):
+        return 2 * len(left & right) > len(right)
     if left.isdisjoint(right):
         raise ValueError(
             f"line {data[0].line}: the number may be a rating or the section of an analogy; "
@@ -221,6 +219,11 @@ def _headed_analogies(name: str, rows: list[Row], words: list[int], numbers: lis
 
 def _analogies(name: str, rows: list[Row], words: list[int], numbers: list[int]) -> AnalogySet:
     """The questions in four columns of `words`. Of five, the one with the fewest values is the section."""
+    if len(words) > 5:
+        raise ValueError(
+            f"nothing shows which of {len(words)} columns of text hold the words; "
+            "add a header that calls them word1 to word4, or word1, word2 and score"
+        )
     width = max(words + numbers) + 1
 
     def is_header(row: Row) -> bool:
@@ -270,8 +273,7 @@ def _numbers_sections(rows: list[Row], column: int) -> bool:
 
 def _section_name(cell: str) -> str:
     """A spreadsheet may have written section 1 as 1.0."""
-    is_whole = is_number(cell) and (number := float(cell.replace(",", "."))).is_integer()
-    return str(int(number)) if is_whole else cell
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
 
 
 def _has_long_words(rows: list[Row]) -> bool:

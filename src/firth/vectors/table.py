@@ -10,6 +10,7 @@ import numpy as np
 from firth.files import StrPath, require_writable
 from firth.formats import Embeddings, NgramTable, compose, write
 from firth.text import Key, Tokenizer
+from firth.text.sources import plain_rows
 from firth.vectors.checks import require_choice
 from firth.vectors.lexicon import Lexicon, is_key
 from firth.vectors.storage import Storage, read_only
@@ -204,8 +205,9 @@ def is_batch(query: object) -> bool:
 
 def as_list(words: Any) -> list[Any]:
     """A batch as a list, and a bare word as a list of one."""
-    if hasattr(words, "tolist"):  # the arrays of NumPy, pandas, Arrow and PyTorch
-        if "bool" in str(getattr(words, "dtype", "")):
-            raise ValueError("give the words themselves, not a mask of True and False")
+    if hasattr(words, "tolist"):  # the arrays of NumPy, pandas and PyTorch
         words = words.tolist()
-    return list(words) if is_batch(words) else [words]
+    words = list(plain_rows(words)) if is_batch(words) else [words]
+    if words and isinstance(words[0], bool):
+        raise ValueError("give the words themselves, not a mask of True and False")
+    return words

@@ -26,7 +26,7 @@ _WEIGHTS, EMPTY = get_args(Weights), get_args(Empty)
 _BATCH = 1 << 17  # texts
 _AS_TYPED = Tokenizer("tokens")
 _WORDS, _WORD_BOUNDARIES = Tokenizer(lowercase=False), Tokenizer(lowercase=False, version=1)
-_BETWEEN_IDS = re.compile("[,;，；、]")
+_BETWEEN_IDS = re.compile(r"[,;|，；、()\[\]]")
 
 
 class EmptyTextWarning(UserWarning):
