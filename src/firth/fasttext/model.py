@@ -11,7 +11,6 @@ from firth import formats
 from firth.errors import ClassifierError
 from firth.files import StrPath
 from firth.formats import Embeddings, compose
-from firth.formats.gensim_notes import padded
 from firth.settings import Settings
 from firth.text.ngrams import ngram_buckets, ngrams
 from firth.vectors import search
@@ -51,13 +50,15 @@ class FastText:
         embeddings: The keys and arrays, which `firth.Model` takes.
     """
 
+    label = "__label__"
     predict = test = test_label = get_meter = get_label_id = quantize = refuse_classifier
 
     def __init__(self, embeddings: Embeddings) -> None:
         if embeddings.network is None:
             raise ValueError("these are vectors alone, not a model such as a .bin; open them with firth.load")
         self.embeddings, self._network, table = embeddings, embeddings.network, embeddings.ngrams
-        self.words = self.labels = list(embeddings.keys)
+        self.words: list[Any] = list(embeddings.keys)
+        self.labels = self.words
         self._ids = {word: row for row, word in enumerate(self.words)}
         settings = Settings.from_json(self._network.settings)
         vars(self).update({theirs: getattr(settings, ours) for theirs, ours in SAME.items()})
@@ -132,7 +133,7 @@ class FastText:
     ) -> tuple[list[Any], list[Any]]:
         """The words of the line `text`, or of each in a list; and their labels, of which there are none."""
         if isinstance(text, str):
-            return [word for word in tokenize(f"{text}\n") if not word.startswith("__label__")], []
+            return [word for word in tokenize(f"{text}\n") if not word.startswith(self.label)], []
         return [self.get_line(line)[0] for line in text], [[] for _ in text]
 
     def get_nearest_neighbors(
@@ -179,7 +180,7 @@ class FastText:
     def get_output_matrix(self) -> np.ndarray:
         """A copy of each word's output row or, with hierarchical softmax, of the rows of the tree's nodes."""
         rows: Any = self._network.nodes if self._network.outputs is None else self._network.outputs
-        return np.array(padded(rows, len(self.words)), np.float32)
+        return np.pad(np.asarray(rows, np.float32), [(0, len(self.words) - len(rows)), (0, 0)])
 
     def set_matrices(self, input_matrix: np.ndarray, output_matrix: np.ndarray) -> None:
         """Replace both matrices with copies of these, which may have another number of columns."""

@@ -58,7 +58,7 @@ class Rows:
 
     def __init__(self, dim: int, expected: int, most: float, dtype: type = np.float32) -> None:
         _require_memory(expected, dim * np.dtype(dtype).itemsize)
-        self._matrix = np.empty((expected, dim), dtype)
+        self._matrix: np.ndarray = np.empty((expected, dim), dtype)
         self.dim = dim
         self._most = most
         self.count = 0

@@ -174,7 +174,10 @@ class Phrases(_PhraseModel):
         """Count more sentences."""
         old, corpus = self._counts, read_once(sentences)
         added = old.add(corpus, most_pairs=self.max_vocab_size, threads=machine.cpus())
-        totals = {"corpus_word_count": old.tokens + corpus.tokens, "duplicates": old.duplicates}
+        totals: dict[str, Any] = {
+            "corpus_word_count": old.tokens + corpus.tokens,
+            "duplicates": old.duplicates,
+        }
         self._set_counts(GensimCounts(**vars(added) | totals).pruned(self.max_vocab_size))
 
     @property
