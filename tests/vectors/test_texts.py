@@ -103,9 +103,10 @@ def test_a_text_alone_gets_the_vector_that_it_gets_in_a_batch(pieces, tokenizer,
     matrix = np.random.default_rng(0).normal(size=(4, 9)).astype(dtype)
     vectors = Vectors(["u.s.", "man", "dog", 7], matrix, tokenizer=tokenizer)
     for text in " ".join(pieces), pieces:
-        alone, batched = (texts.embed_batch(vectors, [text] * count, weights) for count in (1, 20))
-        np.testing.assert_allclose(alone.matrix[0], batched.matrix[0], atol=1e-7)
-        assert (alone.known[0], alone.tokens[0]) == (batched.known[0], batched.tokens[0])
+        alone, batched = (texts.look_up_tokens(vectors, [text] * count) for count in (1, 20))
+        for one, many in zip(alone.means(weights), batched.means(weights)):
+            np.testing.assert_allclose(one[0], many[0], atol=1e-7)
+        assert len(alone.of_text(0)) == len(batched.of_text(0))
 
 
 def test_the_tokens_that_are_shown_are_those_that_are_averaged():

@@ -18,7 +18,7 @@ from firth.settings import TextSettings
 from firth.text import source_files, text_batches
 from firth.vectors import load
 from firth.vectors.exporting import WRITERS
-from firth.vectors.texts import Empty, Weights, describe_empty, embed_batch
+from firth.vectors.texts import Empty, Weights, describe_empty, look_up_tokens
 
 _ROWS = 4096  # written at a time
 
@@ -64,14 +64,14 @@ def embed(
 
     def blocks() -> Iterator[np.ndarray]:
         for batch in text_batches(texts, settings, report=report):
-            embedded = embed_batch(vectors, batch, weights, lowercase=lowercase)
-            rows = np.flatnonzero(embedded.known == 0) + total["texts"] + 1
+            tokens = look_up_tokens(vectors, batch, lowercase=lowercase)
+            matrix, known = tokens.means(weights)
+            rows = np.flatnonzero(known == 0) + total["texts"] + 1
             if empty == "error" and len(rows):
                 raise ValueError(f"{texts}: no known word in row {rows[0]}")
             first_empty.extend(rows[:5])
-            total.update(texts=len(batch), empty=len(rows))
-            total.update(tokens=embedded.tokens.sum(), known=embedded.known.sum())
-            yield from np.split(embedded.matrix, range(_ROWS, len(batch), _ROWS))
+            total.update(texts=len(batch), empty=len(rows), tokens=len(tokens.encoded.ids), known=known.sum())
+            yield from np.split(matrix, range(_ROWS, len(batch), _ROWS))
 
     with reporter(output is not None or not sys.stdout.isatty()) as report, _opened(output) as stream:
         write(blocks(), vectors.dim, stream)

@@ -42,7 +42,8 @@ def eval(
         for path in (model, *others)
     }
     if json:
-        return show_json([{"model": str(path), **_record(one)} for path in results for one in results[path]])
+        scored = ((str(path), one) for path in results for one in results[path])
+        return show_json([{"model": path} | asdict(one, dict_factory=_record) for path, one in scored])
     clash = len({path.name for path in results}) < len(results)
     names = [{"model": str(path) if clash else path.name} if others else {} for path in results]
     tables = [
@@ -71,13 +72,8 @@ def _is_model(path: Path) -> bool:
     return all(len(str(key).split()) == 1 for key in top.keys)
 
 
-def _record(score: Score) -> dict[str, Any]:
-    return asdict(score) | {
-        "coverage": score.coverage,
-        "sections": [_record(part) for part in score.sections],
-        "semantic": score.semantic and _record(score.semantic),
-        "syntactic": score.syntactic and _record(score.syntactic),
-    }
+def _record(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    return dict(fields, coverage=Score(**dict(fields)).coverage)
 
 
 def _rows(score: Score) -> list[dict[str, Any]]:

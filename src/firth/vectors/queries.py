@@ -17,7 +17,7 @@ from firth.vectors.checks import require_choice, require_count, require_limit
 from firth.vectors.ranking import Ranking
 from firth.vectors.table import POLICIES, Missing, WordTable, as_list
 from firth.vectors.terms import is_many, resolve, resolve_together, targets_of, vector_of
-from firth.vectors.texts import EMPTY, Empty, Split, Weights, batches_of, embed_batch, report_empty
+from firth.vectors.texts import EMPTY, Empty, Split, Weights, batches_of, look_up_tokens, report_empty
 
 if TYPE_CHECKING:
     from firth.files import StrPath
@@ -163,9 +163,9 @@ class Vectors(WordTable):
             lowercase: Whether to put texts in lower case. By default, as the model's corpus was.
         """
         require_choice("empty", empty, EMPTY)
-        parts = [embed_batch(self, batch, weights, tokenizer, lowercase) for batch in batches_of(texts)]
-        report_empty(parts, empty)
-        matrix = parts[0].matrix if len(parts) == 1 else np.concatenate([part.matrix for part in parts])
+        means = [look_up_tokens(self, run, tokenizer, lowercase).means(weights) for run in batches_of(texts)]
+        matrix, known = means[0] if len(means) == 1 else map(np.concatenate, zip(*means))
+        report_empty(known, empty)
         return matrix[0] if isinstance(texts, str) else matrix
 
     def plot(self, words: Iterable[Key], method: Projection | None = None) -> Plot:

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from types import SimpleNamespace
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -36,18 +37,10 @@ class EmptyTextWarning(UserWarning):
 
 
 @dataclass(frozen=True, eq=False)
-class EmbeddedTexts:
-    """The vectors of some texts, with how many tokens went into each."""
-
-    matrix: np.ndarray  # (texts, dim) float32
-    known: np.ndarray  # (texts,): how many of each text's tokens have a vector
-    tokens: np.ndarray  # (texts,): how many it has
-
-
-@dataclass(frozen=True, eq=False)
 class TextTokens:
     """The tokens of some texts, with the vector of each that has one."""
 
+    vectors: WordTable
     encoded: Encoded
     table: np.ndarray  # (N, dim) float32
     places: np.ndarray  # for each of `encoded.words`, its place in `table`, or −1
@@ -60,6 +53,17 @@ class TextTokens:
             (self.encoded.words[word], self.table[self.places[word]] if self.places[word] >= 0 else None)
             for word in self.encoded.ids[start:stop]
         ]
+
+    def means(self, weights: Weights = "mean") -> tuple[np.ndarray, np.ndarray]:
+        """Each text's vector, and how many of its tokens went into it. `weights` is that of `embed`."""
+        require_choice("weights", weights, _WEIGHTS)
+        vectors, encoded, rows = self.vectors, self.encoded, self.rows
+        scales = sif_weights(rows, vectors.counts, len(vectors)) if weights == "sif" else np.ones(len(rows))
+        matrix, known = bag_means(self.table, self.places, scales, encoded.ids, encoded.offsets)
+        if not np.isfinite(matrix).all():
+            vectors.find(encoded.words)  # names the damaged row, if there is one
+            raise ValueError("the mean of a text's vectors is too large for float32")
+        return matrix, known
 
 
 def batches_of(texts: Any) -> Iterator[list[Any]]:
@@ -74,32 +78,9 @@ def batches_of(texts: Any) -> Iterator[list[Any]]:
     yield batch
 
 
-def embed_batch(
-    vectors: WordTable,
-    texts: Sequence[Any],
-    weights: Weights = "mean",
-    tokenizer: Split | None = None,
-    lowercase: bool | None = None,
-) -> EmbeddedTexts:
-    """The vectors of texts or token lists, with how many of their tokens are known.
-
-    Args:
-        vectors: The words' vectors.
-        texts: Texts or token lists.
-        weights: "sif" scales each word down by its frequency.
-        tokenizer: A function that splits a text, in place of the model's own.
-        lowercase: Whether to put texts in lower case. By default, as the model's corpus was.
-    """
-    require_choice("weights", weights, _WEIGHTS)
-    tokens = look_up_tokens(vectors, texts, tokenizer, lowercase)
-    encoded = tokens.encoded
-    rows = tokens.rows
-    scales = sif_weights(rows, vectors.counts, len(vectors)) if weights == "sif" else np.ones(len(rows))
-    matrix, known = bag_means(tokens.table, tokens.places, scales, encoded.ids, encoded.offsets)
-    if not np.isfinite(matrix).all():
-        vectors.find(encoded.words)  # names the damaged row, if there is one
-        raise ValueError("the mean of a text's vectors is too large for float32")
-    return EmbeddedTexts(matrix, known, lengths_of(encoded.offsets))
+def embed_batch(vectors: WordTable, texts: Sequence[Any], tokenizer: Split | None = None) -> SimpleNamespace:
+    """`look_up_tokens(...).means()`, with the texts' vectors as `matrix`."""
+    return SimpleNamespace(matrix=look_up_tokens(vectors, texts, tokenizer).means()[0])
 
 
 def look_up_tokens(
@@ -120,10 +101,10 @@ def look_up_tokens(
         encoded = _match_keys(encoded, vectors, foreign)
     if vectors.ngrams is None and vectors.storage.dtype == np.float32 and vectors.stored.flags.c_contiguous:
         rows = vectors.lexicon.rows(encoded.words)
-        return TextTokens(encoded, vectors.stored, rows, rows)
+        return TextTokens(vectors, encoded, vectors.stored, rows, rows)
     table, rows, known = vectors.find(encoded.words)
     order = rows.argsort(kind="stable")  # the model's own order, so that no sum depends on its batch
-    return TextTokens(encoded, table[order], np.where(known, order.argsort(), -1), rows)
+    return TextTokens(vectors, encoded, table[order], np.where(known, order.argsort(), -1), rows)
 
 
 def describe_empty(count: int, total: int, first: Iterable[int], unit: str) -> str:
@@ -132,9 +113,8 @@ def describe_empty(count: int, total: int, first: Iterable[int], unit: str) -> s
     return f"no known word in {count:,} of {total:,} texts ({unit} {places})"
 
 
-def report_empty(parts: list[EmbeddedTexts], empty: Empty) -> None:
-    """Warn of the texts with no known word, or refuse them, as `empty` says."""
-    known = np.concatenate([part.known for part in parts])
+def report_empty(known: np.ndarray, empty: Empty) -> None:
+    """Warn of the texts whose count of `known` words is 0, or refuse them, as `empty` says."""
     if empty == "zero" or not (rows := (known == 0).nonzero()[0].tolist()):
         return
     message = describe_empty(len(rows), len(known), rows, "at position")
