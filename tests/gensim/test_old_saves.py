@@ -113,6 +113,10 @@ def test_a_model_without_its_output_rows_trains_on(tmp_path):
     assert trains_on(models.Word2Vec.load(tmp_path / "m"))
 
 
+def test_saves_of_python_3_4_load_although_it_misnames_a_module():
+    assert trains_on(models.Word2Vec.load(DATA / "word2vec_pre_kv_sep_py3_4"))
+
+
 def test_a_missing_table_is_named(tmp_path):
     with pytest.raises(formats.FormatError, match=r"py2\.syn0\.npy"):
         firth.load(shutil.copy(DATA / "word2vec_pre_kv_sep_py2", tmp_path))

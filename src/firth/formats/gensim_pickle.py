@@ -27,7 +27,8 @@ _ALLOWED = {
     "builtins": _BUILTINS,
     "__builtin__": f"{_BUILTINS} long",
     "_codecs": "encode",
-    "collections": "Counter OrderedDict defaultdict",
+    # Python 3.4 writes one of the others for `collections`.
+    **dict.fromkeys(["collections", "UserDict", "UserList", "UserString"], "Counter OrderedDict defaultdict"),
     "numpy": "dtype memmap ndarray",
     "numpy.core.multiarray": "_reconstruct scalar",
     "numpy.core.numeric": "_frombuffer",
