@@ -7,7 +7,7 @@ from firth.text import END
 
 
 @pytest.fixture(scope="session")
-def spell():
+def sentences_of():
     """A corpus's sentences as words."""
 
     def sentences(corpus):
@@ -36,7 +36,7 @@ def tiny_chunks():
                 "scanning._CACHED_PIECES",
                 "sources._TEXTS_AT_A_TIME",
                 "stream._MOST_BYTES_IN_MEMORY",
-                "windows._CELLS",
+                "examples._CELLS",
             ]:
                 patch.setattr(f"firth.text.{name}", size)
             patch.setattr("firth.text.batches._WORTH_BULK", 1)

@@ -20,9 +20,9 @@ def test_the_worked_example_in_alphabetical_order():
     assert corpus.read(-5, 99).tolist() == [4, 0, 3, 2, 4, 1, END]
 
 
-def test_select_drops_other_words_and_keeps_every_sentence(spell):
+def test_select_drops_other_words_and_keeps_every_sentence(sentences_of):
     corpus = scan([*MAT, "cat"], TextSettings()).select(["dog", "mat", "the"])
-    assert spell(corpus) == [["the", "the", "mat"], []]
+    assert sentences_of(corpus) == [["the", "the", "mat"], []]
     assert (corpus.counts.tolist(), corpus.counts.dtype, corpus.tokens) == ([0, 1, 2], np.int64, 7)
     with pytest.raises(ValueError, match="'mat' is in the vocabulary twice"):
         corpus.select(["mat", "the", "mat"])

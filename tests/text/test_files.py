@@ -31,13 +31,13 @@ def zipped(files):
 
 
 @pytest.fixture
-def read(spell, tmp_path):
+def read(sentences_of, tmp_path):
     """Writes files into a folder, and reads the folder or the one that is `named`."""
 
     def folder(files, named="", **settings):
         for name, content in files.items():
             (tmp_path / name).write_bytes(content)
-        return spell(firth.read_corpus(tmp_path / named, min_count=1, **settings))
+        return sentences_of(firth.read_corpus(tmp_path / named, min_count=1, **settings))
 
     return folder
 
@@ -48,10 +48,10 @@ def test_every_file_in_another_encoding_is_named(read):
     assert [code for code in TEXTS if f"{code}.txt" not in str(caught.value)] == ["utf-8"]
 
 
-def test_each_files_encoding_can_be_guessed(read, spell):
+def test_each_files_encoding_can_be_guessed(read, sentences_of):
     with pytest.warns(UserWarning, match=r"cp1251\.txt as cp1251"):
         found = read({f"{code}.txt": text.encode(code) for code, text in TEXTS.items()}, encoding="auto")
-    assert sorted(found) == sorted(spell(firth.read_corpus(TEXTS.values(), min_count=1)))
+    assert sorted(found) == sorted(sentences_of(firth.read_corpus(TEXTS.values(), min_count=1)))
 
 
 @pytest.mark.filterwarnings("ignore:by a guess")
@@ -117,10 +117,10 @@ def test_only_plain_lines_can_be_cut():
         assert not can_cut("a.txt", io.BytesIO(data), TextSettings())
 
 
-def test_a_part_of_a_file_is_text_however_it_starts(spell, tmp_path):
+def test_a_part_of_a_file_is_text_however_it_starts(sentences_of, tmp_path):
     (path := tmp_path / "a.txt").write_text("%PDF-1 is a mark")
     corpus = firth.read_corpus([ListedFile(path, is_part=True)], min_count=1, tokenizer="spaces")
-    assert spell(corpus) == [["%pdf-1", "is", "a", "mark"]]
+    assert sentences_of(corpus) == [["%pdf-1", "is", "a", "mark"]]
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -22,7 +22,7 @@ def count(sentences, connectors=frozenset(), **options):
 @settings(max_examples=80)
 @given(corpora, connector_sets, st.booleans(), st.integers(1, 20), st.integers(1, 2))
 def test_counts_phrases_and_joined_text_are_gensims(
-    spell, tiny_chunks, sentences, connectors, npmi, size, threads
+    sentences_of, tiny_chunks, sentences, connectors, npmi, size, threads
 ):
     theirs = Phrases(sentences, 1, 0.0625, scoring="npmi" if npmi else "default", connector_words=connectors)
     corpus = scan(sentences, TextSettings())
@@ -36,7 +36,7 @@ def test_counts_phrases_and_joined_text_are_gensims(
     assert scores == pytest.approx(theirs.export_phrases())
 
     expected = [theirs[sentence] for sentence in sentences]
-    assert spell(joined) == [book.join(sentence) for sentence in sentences] == expected
+    assert sentences_of(joined) == [book.join(sentence) for sentence in sentences] == expected
     assert list(zip(joined.words, joined.counts)) == list(Counter(chain.from_iterable(expected)).items())
     assert joined.tokens == sum(map(len, expected))
 
@@ -65,14 +65,14 @@ def test_the_rarest_pairs_are_forgotten_first():
     assert set(counts.phrasebook(threshold=-1, min_count=0).scores) == {("a", "b"), ("c", "d")}
 
 
-def test_passes_make_longer_phrases_which_later_texts_and_queries_get(spell):
+def test_passes_make_longer_phrases_which_later_texts_and_queries_get(sentences_of):
     options = {"phrases": True, "phrase_scoring": "npmi", "phrase_connectors": ["Of"]}
     assert set(read_corpus(NEWS, **options).words) == {"new_york", "city", "bank_of_america"}
     corpus = read_corpus(NEWS, **options, phrase_passes=3)
     assert corpus.words == ["new_york_city", "bank_of_america"]
     assert corpus.tokenizer.normalize("New York City") == "new_york_city"
     more = read_corpus(["to New York City, new_york_city"], tokenizer=corpus.tokenizer, min_count=1)
-    assert (spell(more), more.counts.tolist()) == ([["to", "new_york_city", "new_york_city"]], [2, 1])
+    assert (sentences_of(more), more.counts.tolist()) == ([["to", "new_york_city", "new_york_city"]], [2, 1])
 
 
 def test_no_phrase_is_learnt_that_min_count_would_drop():

@@ -6,11 +6,11 @@ from firth.text import Tokenizer
 TEXT = ["d c b a", "a b c a", "e"]
 
 
-def test_words_go_by_falling_count_then_first_appearance(spell):
+def test_words_go_by_falling_count_then_first_appearance(sentences_of):
     assert read_corpus(TEXT, min_count=1).words == ["a", "c", "b", "d", "e"]
     corpus = read_corpus(TEXT, min_count=2, max_vocabulary=2)
     assert (corpus.words, corpus.counts.tolist(), corpus.tokens) == (["a", "c"], [3, 2], 9)
-    assert spell(corpus) == [["c", "a"], ["a", "c", "a"], []]
+    assert sentences_of(corpus) == [["c", "a"], ["a", "c", "a"], []]
 
 
 def test_known_words_keep_their_ids():
@@ -20,16 +20,16 @@ def test_known_words_keep_their_ids():
     assert read_corpus(TEXT, min_count=9, known=["d"]).words == ["d"]
 
 
-def test_further_text_is_read_by_the_stored_tokenizer(spell):
-    assert spell(read_corpus(["A, b"], min_count=1, tokenizer=Tokenizer("tokens"))) == [["A,", "b"]]
-    assert spell(read_corpus([["A,", "b"]], min_count=1, tokenizer=Tokenizer())) == [["A,", "b"]]
+def test_further_text_is_read_by_the_stored_tokenizer(sentences_of):
+    assert sentences_of(read_corpus(["A, b"], min_count=1, tokenizer=Tokenizer("tokens"))) == [["A,", "b"]]
+    assert sentences_of(read_corpus([["A,", "b"]], min_count=1, tokenizer=Tokenizer())) == [["A,", "b"]]
     with pytest.raises(ValueError, match="give the function again"):
         read_corpus(["ab"], tokenizer=Tokenizer("function"))
 
 
-def test_a_function_is_a_setting_like_the_others(spell):
+def test_a_function_is_a_setting_like_the_others(sentences_of):
     corpus = read_corpus(["Ab"], tokenizer=list, min_count=1)
-    assert (spell(corpus), corpus.tokenizer.kind) == ([["a", "b"]], "function")
+    assert (sentences_of(corpus), corpus.tokenizer.kind) == ([["a", "b"]], "function")
 
 
 def test_a_file_of_numbers_goes_on_a_model_of_integers():

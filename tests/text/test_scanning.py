@@ -21,60 +21,64 @@ tokenizers = st.builds(
 sizes, threads = st.integers(1, 30), st.integers(1, 3)
 
 
-def check(corpus, sentences, spell):
+def check(corpus, sentences, sentences_of):
     sentences = [sentence for sentence in sentences if sentence]
     counts = Counter(chain.from_iterable(sentences))
-    assert spell(corpus) == sentences
+    assert sentences_of(corpus) == sentences
     assert list(zip(corpus.words, corpus.counts)) == list(counts.items())
     assert (corpus.tokens, corpus.sentences) == (counts.total(), len(sentences))
 
 
 @settings(max_examples=150)
 @given(texts, tokenizers, sizes, threads)
-def test_text_gives_the_same_tokens_wherever_it_is_cut(spell, tiny_chunks, text, tokenizer, size, threads):
+def test_text_gives_the_same_tokens_wherever_it_is_cut(
+    sentences_of, tiny_chunks, text, tokenizer, size, threads
+):
     with tiny_chunks(size):
         corpus = scan([text], TextSettings(threads=threads), tokenizer=tokenizer)
-    check(corpus, map(tokenizer, text.replace("\r", "\n").split("\n")), spell)
+    check(corpus, map(tokenizer, text.replace("\r", "\n").split("\n")), sentences_of)
 
 
 @given(st.text("aB  \n", max_size=40), sizes)
-def test_a_function_gives_the_same_tokens_wherever_text_is_cut(spell, tiny_chunks, text, size):
+def test_a_function_gives_the_same_tokens_wherever_text_is_cut(sentences_of, tiny_chunks, text, size):
     with tiny_chunks(size):
         corpus = scan([text], TextSettings(tokenizer=list))
-    check(corpus, (list(line.lower().replace(" ", "")) for line in text.split("\n")), spell)
+    check(corpus, (list(line.lower().replace(" ", "")) for line in text.split("\n")), sentences_of)
 
 
 @settings(max_examples=80)
 @given(st.lists(st.lists(tokens, max_size=9), min_size=1), sizes, threads)
-def test_token_lists_are_taken_as_they_are(spell, tiny_chunks, sentences, size, threads):
+def test_token_lists_are_taken_as_they_are(sentences_of, tiny_chunks, sentences, size, threads):
     with tiny_chunks(size):
         corpus = scan(sentences, TextSettings(threads=threads))
-    check(corpus, sentences, spell)
+    check(corpus, sentences, sentences_of)
     assert corpus.tokenizer == Tokenizer("tokens")
 
 
 @pytest.mark.filterwarnings("ignore:about .* of the tokens")
 @given(st.binary(max_size=40), sizes)
-def test_a_file_reads_as_its_text(spell, tiny_chunks, tmp_path_factory, data, size):
+def test_a_file_reads_as_its_text(sentences_of, tiny_chunks, tmp_path_factory, data, size):
     text = "".join(TRICKY[byte % len(TRICKY)] for byte in data)
     path = tmp_path_factory.getbasetemp() / "cut.txt"
     path.write_bytes(text.encode())
     with tiny_chunks(size):
         corpus = scan(path, TextSettings())
-    assert spell(corpus) == spell(scan([text], TextSettings()))
+    assert sentences_of(corpus) == sentences_of(scan([text], TextSettings()))
 
 
 @given(st.lists(st.lists(st.integers(0, 300) | st.integers(-(2**63), 2**64), max_size=9), min_size=1), sizes)
-def test_an_integer_is_one_word_whatever_the_size_of_its_neighbours(spell, tiny_chunks, sentences, size):
+def test_an_integer_is_one_word_whatever_the_size_of_its_neighbours(
+    sentences_of, tiny_chunks, sentences, size
+):
     with tiny_chunks(size):
-        check(scan(sentences, TextSettings()), sentences, spell)
+        check(scan(sentences, TextSettings()), sentences, sentences_of)
 
 
-def test_integer_sequences(spell):
+def test_integer_sequences(sentences_of):
     walks = np.random.default_rng(1).integers(-5, 2**40, (50, 8))
     for source in walks, walks.tolist(), [list(walk) for walk in walks], map(tuple, walks):
         corpus = scan(source, TextSettings())
-        assert spell(corpus) == walks.tolist()
+        assert sentences_of(corpus) == walks.tolist()
         assert {type(word) for word in corpus.words} == {int}
 
 
@@ -84,13 +88,13 @@ def test_other_tokens_are_refused(token):
         scan([["a", token]], TextSettings())
 
 
-def test_a_generator_may_reuse_its_list(spell):
+def test_a_generator_may_reuse_its_list(sentences_of):
     def sentences(shared):
         for word in "abc":
             shared[:] = [word, word]
             yield shared
 
-    assert spell(scan(sentences([]), TextSettings())) == [["a", "a"], ["b", "b"], ["c", "c"]]
+    assert sentences_of(scan(sentences([]), TextSettings())) == [["a", "a"], ["b", "b"], ["c", "c"]]
 
 
 def test_a_million_distinct_words_that_share_their_start_and_end():
@@ -114,11 +118,11 @@ def test_one_huge_line_is_read_whole_in_bounded_memory(tmp_path, tiny_chunks):
 
 
 @pytest.mark.parametrize("separator", ",;")
-def test_a_line_of_ids_can_be_cut_at_its_commas(spell, monkeypatch, tiny_chunks, separator):
+def test_a_line_of_ids_can_be_cut_at_its_commas(sentences_of, monkeypatch, tiny_chunks, separator):
     monkeypatch.setattr("firth.text.chunks._LONGEST_RUN", 1000)
     ids = list(map(str, range(900)))
     with tiny_chunks(200):
-        assert spell(scan([separator.join(ids)], TextSettings())) == [ids]
+        assert sentences_of(scan([separator.join(ids)], TextSettings())) == [ids]
 
 
 @pytest.mark.parametrize("text", ["我们去北京看朋友", "わたしは学生です", "วันนี้อากาศดีมากเราไปเที่ยวกัน"])

@@ -15,8 +15,8 @@ SENTENCES = [["the", "café", "sat"], ["on", "the", "mat"]]
 
 
 @pytest.fixture
-def read(spell):
-    return lambda source, **settings: spell(read_corpus(source, min_count=1, **settings))
+def read(sentences_of):
+    return lambda source, **settings: sentences_of(read_corpus(source, min_count=1, **settings))
 
 
 @pytest.fixture

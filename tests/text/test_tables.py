@@ -13,14 +13,14 @@ SENTENCES = [["a", "cat", "sat"], ["on", "mats"]]
 
 
 @pytest.fixture
-def read(spell, tmp_path):
+def read(sentences_of, tmp_path):
     def column(name, content, column="text", **settings):
         path = tmp_path / name
         if isinstance(content, dict):
             parquet.write_table(pa.table(content), path)
         else:
             path.write_text(content, encoding="utf-8", newline="")
-        return spell(read_corpus(path, column=column, min_count=1, **settings))
+        return sentences_of(read_corpus(path, column=column, min_count=1, **settings))
 
     return column
 

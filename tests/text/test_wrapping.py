@@ -65,10 +65,10 @@ def bare(texts):
 
 
 @pytest.fixture
-def read(spell, tmp_path):
+def read(sentences_of, tmp_path):
     def file(text, **settings):
         (path := tmp_path / "a.txt").write_text(text, "utf-8", newline="")
-        return spell(firth.read_corpus(path, min_count=1, tokenizer="spaces", **settings))
+        return sentences_of(firth.read_corpus(path, min_count=1, tokenizer="spaces", **settings))
 
     return file
 
@@ -132,19 +132,19 @@ def test_lists_and_long_lines_among_prose_stay_lines(read):
 
 
 @pytest.mark.filterwarnings("error")
-def test_the_setting_decides_either_way(read, spell):
+def test_the_setting_decides_either_way(read, sentences_of):
     text = wrapped(paragraphs())
     assert read(text, unwrap=False) == [line.lower().split() for line in text.splitlines() if line]
     assert read("a b\nc\n\nd e", unwrap=True) == [["a", "b", "c"], ["d", "e"]]
     corpus = firth.read_corpus(["a b\r\nc", "d e"], min_count=1, unwrap=True)
-    assert spell(corpus) == [["a", "b", "c"], ["d", "e"]]
+    assert sentences_of(corpus) == [["a", "b", "c"], ["d", "e"]]
 
 
 @pytest.mark.filterwarnings("ignore:joined the lines")
-def test_each_file_is_judged_alone_and_rows_stay_lines(spell, tmp_path):
+def test_each_file_is_judged_alone_and_rows_stay_lines(sentences_of, tmp_path):
     (tmp_path / "a.txt").write_text(text := wrapped(paragraphs()))
     (tmp_path / "b.txt").write_text("\n".join(sentences(100)))
-    assert len(spell(firth.read_corpus(tmp_path, min_count=1))) == len(paragraphs()) + 100
+    assert len(sentences_of(firth.read_corpus(tmp_path, min_count=1))) == len(paragraphs()) + 100
     assert list(text_batches(tmp_path / "a.txt", TextSettings())) == [text.splitlines()]
 
 

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from firth.text.batches import text_batches as text_batches
     from firth.text.collocations import PhraseCounts as PhraseCounts
     from firth.text.corpus import Corpus as Corpus
+    from firth.text.examples import cbow_bags as cbow_bags
+    from firth.text.examples import skipgram_pairs as skipgram_pairs
     from firth.text.folders import source_files as source_files
     from firth.text.ngrams import ngram_buckets as ngram_buckets
     from firth.text.numbering import END as END
@@ -24,8 +26,6 @@ if TYPE_CHECKING:
     from firth.text.tokenizer import Tokenizer as Tokenizer
     from firth.text.vocabulary import choose_words as choose_words
     from firth.text.vocabulary import keep_probability as keep_probability
-    from firth.text.windows import cbow_bags as cbow_bags
-    from firth.text.windows import skipgram_pairs as skipgram_pairs
 
 _HOMES = {
     "END": "numbering",
@@ -36,7 +36,7 @@ _HOMES = {
     "Phrasebook": "phrasebook",
     "Source": "sources",
     "Tokenizer": "tokenizer",
-    "cbow_bags": "windows",
+    "cbow_bags": "examples",
     "choose_words": "vocabulary",
     "encode": "batches",
     "join_phrases": "phrases",
@@ -44,7 +44,7 @@ _HOMES = {
     "ngram_buckets": "ngrams",
     "read_corpus": "reading",
     "scan": "reading",
-    "skipgram_pairs": "windows",
+    "skipgram_pairs": "examples",
     "source_files": "folders",
     "text_batches": "batches",
 }

@@ -16,7 +16,7 @@ from firth.text.numbering import END, Numbering, sentences_of
 from firth.text.parallel import ordered_map
 from firth.text.phrasebook import Key, Phrasebook
 from firth.text.ragged import Ragged, offsets_of
-from firth.text.sources import Reader, Source, as_tokens
+from firth.text.sources import Source, SourceReader, as_tokens
 from firth.text.tokenizer import Tokenizer, lines_of
 
 _WORTH_BULK = 200_000  # characters: below this, importing and calling Arrow takes longer than the work
@@ -137,7 +137,7 @@ def text_batches(source: Source, settings: TextSettings, *, report: Report = sil
         settings: How to read files.
         report: Is told the progress.
     """
-    reader = Reader(source, settings, report)
+    reader = SourceReader(source, settings, report)
     batch, size, rows = [], 0, 0
     for row in reader.rows():
         batch.append(row if reader.holds_texts else list(row))

@@ -13,7 +13,7 @@ from firth.text.corpus import Corpus
 from firth.text.phrasebook import Key
 from firth.text.phrases import join_phrases, learn_phrases
 from firth.text.scripts import note_unsegmented
-from firth.text.sources import Reader, Source
+from firth.text.sources import Source, SourceReader
 from firth.text.tokenizer import Tokenizer
 from firth.text.vocabulary import choose_words
 
@@ -86,7 +86,7 @@ def scan(
     """
     if isinstance(source, Corpus):
         return source
-    reader = Reader(source, settings, report)
+    reader = SourceReader(source, settings, report)
     from firth.text.scanning import scan_tokens  # loads Numba, so a bad source is refused first
 
     threads = settings.thread_count

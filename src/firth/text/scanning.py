@@ -27,7 +27,7 @@ from firth.text.numbering import END, Numbering, sentences_of
 from firth.text.parallel import ordered_map
 from firth.text.phrasebook import Key
 from firth.text.ragged import Ragged, offsets_of
-from firth.text.sources import Reader
+from firth.text.sources import SourceReader
 from firth.text.stream import IdStream
 from firth.text.tokenizer import Kind, Tokenizer, Version
 
@@ -56,7 +56,7 @@ class _Coded:
     counts: np.ndarray  # of each code
 
 
-def scan_tokens(reader: Reader, tokenizer: Tokenizer, threads: int) -> Corpus:
+def scan_tokens(reader: SourceReader, tokenizer: Tokenizer, threads: int) -> Corpus:
     """Every distinct token in order of first appearance, before phrases are joined.
 
     Args:
@@ -81,7 +81,7 @@ def scan_tokens(reader: Reader, tokenizer: Tokenizer, threads: int) -> Corpus:
     return Corpus(words, counts, tokenizer, decoder.tokens, len(ids) - decoder.tokens, ids)
 
 
-def _chunks(reader: Reader, tokenizer: Tokenizer) -> Iterator[_Chunk]:
+def _chunks(reader: SourceReader, tokenizer: Tokenizer) -> Iterator[_Chunk]:
     if not reader.holds_texts:
         return map(_pack, chunks.token_chunks(reader.rows()))
     texts = chunks.text_chunks(reader.blocks(), tokenizer)

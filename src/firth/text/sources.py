@@ -16,7 +16,7 @@ Source = str | os.PathLike[str] | Iterable[Any]
 _TEXTS_AT_A_TIME = 1 << 18  # characters
 
 
-class Reader:
+class SourceReader:
     """One pass over a source, which holds either texts or token lists. `holds_texts` says which.
 
     Args:
