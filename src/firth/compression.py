@@ -8,10 +8,10 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from firth.errors import FormatError
@@ -25,12 +25,20 @@ _SIGNATURES = {
 }
 SUFFIXES = tuple(_SIGNATURES)
 ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")  # the second starts an empty archive
+_HIDDEN_OR_FOLDER = re.compile(r"(^|/)(\.[^/]|__MACOSX|$)")
+
+ZipMember = Callable[[], AbstractContextManager[BinaryIO]]  # opens a file in an archive
 
 
 def plain_suffix(path: StrPath) -> str:
     """The lower-case suffix of `path` under any compression: `.txt` for `a.TXT.gz`."""
     name = Path(Path(path).name.lower())
     return (Path(name.stem) if name.suffix in SUFFIXES else name).suffix
+
+
+def compression_of(head: bytes) -> str | None:
+    """The suffix of the compression that a file's first bytes show, if any."""
+    return next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, head)), None)
 
 
 @contextmanager
@@ -41,35 +49,16 @@ def decompressing(stream: io.BufferedReader, name: StrPath) -> Iterator[BinaryIO
         stream: The bytes of a file, from its start.
         name: What messages call the file.
     """
-    start = stream.peek(10)
-    kind = next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, start)), None)
-    if kind is None:
+    if (kind := compression_of(stream.peek(10))) is None:
         yield stream
         return
     with _naming_damage(name), _open(kind, stream, "rb") as plain:
         yield plain
 
 
-@dataclass(frozen=True)
-class ZipMember:
-    """A file in an open zip archive."""
-
-    archive: zipfile.ZipFile
-    info: zipfile.ZipInfo  # with its `filename`, `file_size` and `compress_size`
-    name: str  # for messages, such as `books.zip/emma.txt`
-
-    @contextmanager
-    def open(self) -> Iterator[io.BufferedReader]:
-        """The file's bytes. Damage, a password or an unknown method of compression is a FormatError."""
-        with _naming_zip_faults(self.name):
-            stream: Any = self.archive.open(self.info.filename)
-        with _naming_damage(self.name), io.BufferedReader(stream) as buffered:
-            yield buffered
-
-
 @contextmanager
-def unzipping(stream: BinaryIO, name: StrPath) -> Iterator[list[ZipMember]]:
-    """The files in the zip archive `stream`, in order of name and without hidden ones.
+def unzipping(stream: BinaryIO, name: StrPath) -> Iterator[dict[str, ZipMember]]:
+    """The files in the zip archive `stream` by name, in that order and without hidden ones.
 
     Args:
         stream: The archive. It stays open.
@@ -80,14 +69,21 @@ def unzipping(stream: BinaryIO, name: StrPath) -> Iterator[list[ZipMember]]:
     with _naming_zip_faults(name):
         archive = zipfile.ZipFile(stream)
     with archive:
-        files = {PurePosixPath(info.filename).parts: info for info in archive.infolist()}
-        yield [
-            ZipMember(archive, files[parts], f"{name}/{files[parts].filename}")
-            for parts in sorted(files)
-            if parts
-            and not files[parts].is_dir()
-            and not any(part.startswith((".", "__MACOSX")) for part in parts)
-        ]
+        names = sorted(archive.namelist(), key=lambda inner: inner.split("/"))
+        yield {
+            inner: partial(_open_member, archive, inner, f"{name}/{inner}")
+            for inner in names
+            if not _HIDDEN_OR_FOLDER.search(inner)
+        }
+
+
+@contextmanager
+def _open_member(archive: zipfile.ZipFile, inner: str, name: str) -> Iterator[BinaryIO]:
+    """Its bytes, decompressed. Damage, a password or an unknown method of packing is a FormatError."""
+    with _naming_zip_faults(name):
+        stream: Any = archive.open(inner)
+    with _naming_damage(name), io.BufferedReader(stream) as packed, decompressing(packed, name) as plain:
+        yield plain
 
 
 @contextmanager
@@ -114,15 +110,10 @@ def _naming_damage(name: StrPath) -> Iterator[None]:
         raise FormatError(f"{name}: the compressed data is damaged or cut short ({error})") from None
 
 
-@contextmanager
-def compressing(stream: BinaryIO, name: StrPath) -> Iterator[BinaryIO]:
+def compressing(stream: BinaryIO, name: StrPath) -> AbstractContextManager[BinaryIO]:
     """A writer onto `stream` that compresses if the suffix of `name` says so. `stream` stays open."""
     kind = Path(name).suffix.lower()
-    if kind not in SUFFIXES:
-        yield stream
-        return
-    with _open(kind, stream, "wb") as compressed:
-        yield compressed
+    return _open(kind, stream, "wb") if kind in SUFFIXES else nullcontext(stream)
 
 
 def _open(kind: str, stream: BinaryIO, mode: Any) -> Any:

@@ -56,12 +56,12 @@ def test_another_encoding_must_be_named(load):
     assert load(content, encoding="cp1252").keys == ["a", "café"]
 
 
-def test_a_stray_byte_among_sound_keys_is_spelt_out(load):
+def test_a_stray_byte_among_sound_keys_is_escaped(load):
     assert load("東京 1.5\n".encode() + b"a\xffb 2.5\n").keys == ["東京", "a\\xffb"]
 
 
 @pytest.mark.parametrize(("format", "others"), [("fasttext", 2), ("word2vec-binary", 2), ("glove", 200)])
-def test_a_stray_byte_among_english_keys_is_spelt_out(fresh, load, format, others):
+def test_a_stray_byte_among_english_keys_is_escaped(fresh, load, format, others):
     write(table("aXb", *(f"w{number}" for number in range(others))), path := fresh(), format)
-    with pytest.warns(UserWarning, match="spelt out"):
+    with pytest.warns(UserWarning, match="are escaped"):
         assert load(path.read_bytes().replace(b"aXb", b"a\xffb")).keys[:2] == ["a\\xffb", "w0"]

@@ -48,8 +48,8 @@ def test_gensims_sample_vectors(name, options):
 
 def assert_same_subword_vectors(ours, theirs):
     assert ours.keys == theirs.index_to_key
-    spelt = np.array(ours.keys) != "</s>"  # Gensim gives it n-grams; fastText and firth do not
-    np.testing.assert_allclose(ours.matrix[spelt], theirs.vectors[spelt], atol=1e-6)
+    words = np.array(ours.keys) != "</s>"  # Gensim gives it n-grams; fastText and firth do not
+    np.testing.assert_allclose(ours.matrix[words], theirs.vectors[words], atol=1e-6)
     np.testing.assert_allclose(compose(UNSEEN, ours.ngrams), theirs[UNSEEN], atol=1e-6)
 
 

@@ -18,7 +18,7 @@ TOKENIZERS = [
 texts = st.lists(st.sampled_from(["a ", "b ", "c ", "B", "-", "\n", "é,", "\u00a0", "\x01"])).map("".join)
 
 
-def spelt(encoded):
+def tokens_of(encoded):
     tokens = [encoded.words[word] for word in encoded.ids]
     assert sorted(encoded.words, key=repr) == sorted(set(tokens), key=repr)
     return [tokens[start:stop] for start, stop in itertools.pairwise(encoded.offsets)]
@@ -29,15 +29,15 @@ def spelt(encoded):
 def test_bulk_encoding_is_the_tokenizers(tiny_chunks, tokenizer, texts):
     with tiny_chunks(2):
         bulk = encode(texts, tokenizer)
-    assert spelt(bulk) == spelt(encode(texts, tokenizer)) == [tokenizer(text) for text in texts]
+    assert tokens_of(bulk) == tokens_of(encode(texts, tokenizer)) == [tokenizer(text) for text in texts]
 
 
 @pytest.mark.parametrize("rows", [["A b", None, ["a", "b", 7], float("nan"), []], ["A b\ud83d", None]])
 def test_token_lists_missing_values_and_broken_characters(tiny_chunks, rows):
     expected = [["a_b"], [], ["a_b", 7], [], []][: len(rows)]
-    assert spelt(encode(rows, Tokenizer(phrases=BOOKS))) == expected
+    assert tokens_of(encode(rows, Tokenizer(phrases=BOOKS))) == expected
     with tiny_chunks(2):
-        assert spelt(encode(rows, Tokenizer(phrases=BOOKS))) == expected
+        assert tokens_of(encode(rows, Tokenizer(phrases=BOOKS))) == expected
 
 
 def test_batches_keep_empty_lines_and_rows(tmp_path, monkeypatch):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from firth.formats.records import Embeddings, Network, NgramTable, Tree
-from firth.formats.streams import first_not_finite, row_blocks
+from firth.formats.streams import first_not_finite
 from firth.settings import MAX_DIM, MAX_NGRAM, Settings
 
 _MAX_DEPTH = 1024  # of a tree. Huffman's is under 100 deep, whatever the counts
@@ -32,8 +32,7 @@ def require_finite(embeddings: Embeddings, what: str) -> None:
     tables = [embeddings.matrix, ngrams.matrix if ngrams else None]
     tables += [network.inputs, network.outputs, network.nodes] if network else []
     for table in {id(table): table for table in tables if table is not None}.values():
-        finite = all(first_not_finite(block) is None for _, block in row_blocks(table))
-        _require(finite, f"the tables of {what} hold NaN or infinity")
+        _require(first_not_finite(table) is None, f"the tables of {what} hold NaN or infinity")
 
 
 def _check_ngrams(ngrams: NgramTable, dim: int) -> None:

@@ -35,32 +35,28 @@ def is_archive(source: Source) -> bool:
 def member(archive: Source, name: str | None, is_vectors: Callable[[Source], bool]) -> Iterator[Source]:
     """The file called `name` in a zip archive, or else the one for which `is_vectors` holds."""
     with archive.seekable() as file, unzipping(file, archive.path) as members:
-        by_name = {member.info.filename: member for member in members}
         if name is None:
             found = []
             for candidate in members:
-                with archive.member(candidate) as source:
-                    found += [candidate.info.filename] * is_vectors(source)
-            name = _choose(found or list(by_name), bool(found), archive)
-        if name not in by_name:
-            raise archive.error(f"it has no file {name!r}, only {list(by_name)[:_LISTED]}")
-        with archive.member(by_name[name]) as source:
+                with archive.member(candidate, members[candidate]) as source:
+                    found += [candidate] * is_vectors(source)
+            if not found and len(members) != 1:
+                raise archive.error(f"this zip archive holds no vectors, only {list(members)[:_LISTED]}")
+            name = _choose(found or list(members), archive)
+        if name not in members:
+            raise archive.error(f"it has no file {name!r}, only {list(members)[:_LISTED]}")
+        with archive.member(name, members[name]) as source:
             yield source
 
 
-def _choose(names: list[str], are_vectors: bool, archive: Source) -> str:
+def _choose(names: list[str], archive: Source) -> str:
     """`model.bin` and `model.txt` are taken for the same vectors, as their publishers mean them."""
-    if len(names) == 1:
-        return names[0]
-    if not are_vectors:
-        raise archive.error(f"this zip archive holds no vectors, only {names[:_LISTED]}")
     if len({PurePosixPath(name).with_suffix("") for name in names}) > 1:
         problem = f"this zip archive holds several files of vectors, {names[:_LISTED]}"
         raise archive.error(f"{problem}; choose one, as in {archive.path / names[0]}")
-    message = (
-        f"reading {archive.path / names[0]}; for another file, give a path like {archive.path / names[1]}"
-    )
-    warnings.warn(message, stacklevel=2)
+    if len(names) > 1:
+        first, other = archive.path / names[0], archive.path / names[1]
+        warnings.warn(f"reading {first}; for another file, give a path like {other}", stacklevel=2)
     return names[0]
 
 

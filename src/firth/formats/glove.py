@@ -1,6 +1,5 @@
 """GloVe's text format: a line for each row, and no header."""
 
-import codecs
 import itertools
 import math
 import statistics
@@ -21,7 +20,7 @@ def recognise(source: Source) -> bool:
 
 def read(source: Source) -> Embeddings:
     most = source.limit or math.inf
-    batches = lines.batched(source, 3 * source.head.startswith(codecs.BOM_UTF8), most)
+    batches = lines.batched(source, 0, most)
     if (first := next(batches, None)) is None:
         raise source.error("the file holds no vectors")
     dim = statistics.mode(_count_values(line) for _, line in first[: lines.SAMPLE])

@@ -117,7 +117,7 @@ def decode_keys(joined: bytes, end: bytes, source: Source, binary: bool = False)
         if len(stray) > len(raw) // _KEYS_PER_STRAY + binary:
             raise source.error(f"{problem}; {advice}", f"row {stray[0] + 1:,}")
         message = (
-            f"{problem}, so the stray bytes of {len(stray):,} key(s) are spelt out; to avoid that, {advice}"
+            f"{problem}, so the stray bytes of {len(stray):,} key(s) are escaped; to avoid that, {advice}"
         )
         warnings.warn(f"{source.path}: {message}", stacklevel=2)
     return [key.decode(source.encoding, "backslashreplace") for key in raw]

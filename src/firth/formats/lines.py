@@ -1,9 +1,11 @@
 """Rows as lines of text, a key and then its numbers: the body of word2vec's and GloVe's text files."""
 
+import codecs
 import io
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+import string
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from firth.formats.records import Embeddings
 from firth.formats.rows import Rows
 from firth.formats.streams import Source, Target, first_not_finite
 from firth.settings import MAX_DIM
+from firth.text.parallel import ordered_map
 
 Batch = list[tuple[int, bytes]]  # lines that are not blank, each with its number
 
@@ -47,15 +50,17 @@ def line_end(source: Source) -> bytes:
     return b"\r" if b"\r" in source.head[:-1] and b"\n" not in source.head else b"\n"
 
 
-def batched(source: Source, skip: int, most: float) -> Iterator[Batch]:
-    """Up to `most` lines, after the first `skip` bytes."""
+def batched(source: Source, skip: int, most: float, filler: bytes = b"") -> Iterator[Batch]:
+    """Up to `most` lines, after the first `skip` bytes. One of only white space and `filler` is blank."""
+    skip = skip or len(codecs.BOM_UTF8) * source.head.startswith(codecs.BOM_UTF8)
+    blank = string.whitespace.encode() + filler
     newline = line_end(source)
     number = source.head.count(newline, 0, skip) + 1
     rest = b""
     for chunk in itertools.chain(source.chunks(skip), [b"\n"]):
         lines = io.BytesIO(rest + (chunk if newline == b"\n" else chunk.replace(b"\r", b"\n"))).readlines()
         rest = lines.pop() if lines and not lines[-1].endswith(b"\n") else b""
-        batch = [entry for entry in enumerate(lines, number) if not entry[1].isspace()]
+        batch = [entry for entry in enumerate(lines, number) if entry[1].lstrip(blank)]
         if batch:
             yield batch[: int(min(most, len(batch)))]
         number, most = number + len(lines), most - len(batch)
@@ -65,14 +70,20 @@ def batched(source: Source, skip: int, most: float) -> Iterator[Batch]:
             raise source.error(f"the line is longer than {_MAX_LINE:,} bytes", f"line {number:,}")
 
 
-def read_rows(source: Source, batches: Iterable[Batch], rows: Rows) -> tuple[list[str], np.ndarray]:
-    from firth.text.parallel import ordered_map
-
+def parse_rows(
+    batches: Iterable[Batch], parse: Callable[[Batch], tuple[list[bytes], np.ndarray]], rows: Rows
+) -> tuple[list[bytes], np.ndarray]:
+    """The keys and the matrix of all `batches`, which threads `parse`."""
     keys: list[bytes] = []
-    for names, block in ordered_map(lambda batch: _parse(batch, rows.dim, source), batches, machine.cpus()):
+    for names, block in ordered_map(parse, batches, machine.cpus()):
         keys += names
         rows.append(block)
-    return decode_keys(b"\n".join([*keys, b""]), b"\n", source), rows.finish()
+    return keys, rows.finish()
+
+
+def read_rows(source: Source, batches: Iterable[Batch], rows: Rows) -> tuple[list[str], np.ndarray]:
+    keys, matrix = parse_rows(batches, lambda batch: _parse(batch, rows.dim, source), rows)
+    return decode_keys(b"\n".join([*keys, b""]), b"\n", source), matrix
 
 
 def _parse(batch: Batch, dim: int, source: Source) -> tuple[list[bytes], np.ndarray]:
@@ -123,8 +134,6 @@ def checked_keys(embeddings: Embeddings, format: str, spaced: bool) -> list[str]
 
 
 def write_rows(keys: list[str], matrix: np.ndarray, target: Target) -> None:
-    from firth.text.parallel import ordered_map
-
     def lines(part: tuple[list[str], np.ndarray]) -> bytes:
         names, rows = part[0], decimals.format_rows(part[1], b" ")
         if matrix.shape[1] == 1:  # the line `7 1` would be read as a header

@@ -12,6 +12,7 @@ from firth.formats.keys import plain_keys
 from firth.formats.records import Embeddings, Network, NgramTable, Tree
 from firth.formats.streams import Source, Target
 from firth.formats.tensors import Tensor
+from firth.text import Tokenizer
 
 VERSION = 1
 _DAMAGED = "this firth file is damaged"
@@ -26,10 +27,6 @@ _TYPES = {
     "tree.turns": "u1",
 }
 _TABLES = ("vectors", "ngrams.vectors", "inputs", "outputs", "nodes")
-
-
-def recognise(source: Source) -> bool:
-    return source.head[4:9] == b"\0\0\0\0{"
 
 
 def holds_model(source: Source) -> bool:
@@ -60,8 +57,6 @@ def _assemble(metadata: dict[str, str], arrays: dict[str, np.ndarray], with_netw
             raise ValueError(f"{name!r} cannot have the type {array.dtype}")
     tokenizer = ngrams = network = None
     if "tokenizer" in arrays:
-        from firth.text import Tokenizer
-
         tokenizer = Tokenizer.from_json(json.loads(_text(arrays["tokenizer"])))
     if "ngrams" in metadata:
         sizes = json.loads(metadata["ngrams"])

@@ -3,9 +3,11 @@
 import io
 import math
 import tokenize
+import zipfile
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from types import SimpleNamespace
 from typing import IO, Any
 
 import numpy as np
@@ -20,12 +22,6 @@ from firth.formats.streams import Source, Target, converted
 _NPY = b"\x93NUMPY"
 _KEYS = ".keys.txt"
 _MAX_HEADER = 1 << 14
-
-
-def recognise(source: Source) -> bool:
-    return source.head.startswith(_NPY) or (
-        source.head.startswith(b"PK\x03\x04") and b".npy" in source.head[:300]
-    )
 
 
 def key_file(path: Path) -> Path | None:
@@ -66,8 +62,6 @@ def _read_archive(source: Source) -> Embeddings:
 
 def npz_arrays(file: IO[bytes], needed: Sequence[str], optional: Sequence[str] = ()) -> dict[str, np.ndarray]:
     """Some arrays of an .npz file."""
-    import zipfile
-
     try:
         with zipfile.ZipFile(file) as archive:
             entries = {entry.filename.removesuffix(".npy"): entry for entry in archive.infolist()}
@@ -104,8 +98,6 @@ def npy_array(data: np.ndarray) -> np.ndarray:
 
 
 def write(embeddings: Embeddings, target: Target) -> None:
-    from zipfile import ZipFile
-
     if key_file(target.path):
         _write_matrix(embeddings, target, target.stream)
         return
@@ -114,7 +106,9 @@ def write(embeddings: Embeddings, target: Target) -> None:
         size = 4 * len(keys) * max(map(len, keys), default=0)
         machine.require_memory(size, "the keys, each padded to the longest,", "choose another format")
         keys = np.array(keys, str)
-    with ZipFile(_Unseekable(target.stream), "w") as archive:
+    # A gzip stream claims that it can seek, and then fails to go back, so the archive only gets to write.
+    stream: Any = SimpleNamespace(write=target.stream.write, flush=target.stream.flush)
+    with zipfile.ZipFile(stream, "w") as archive:
         for name, array in {"keys": keys, "counts": embeddings.counts}.items():
             if array is not None:
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as entry:
@@ -128,13 +122,3 @@ def _write_matrix(embeddings: Embeddings, target: Target, stream: IO[bytes]) -> 
     np.lib.format.write_array_header_1_0(stream, header)
     for block in target.blocks(embeddings.matrix, embeddings.keys):
         stream.write(block.tobytes())
-
-
-class _Unseekable(io.RawIOBase):
-    """A stream that cannot seek. A gzip stream claims that it can, and then fails to go back."""
-
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._stream = stream
-
-    def write(self, data: Any) -> int:
-        return self._stream.write(data)

@@ -6,6 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from pyarrow import types
 
 from firth.formats.checks import check
 from firth.formats.keys import key_array, without_duplicates
@@ -17,14 +21,7 @@ from firth.settings import MAX_DIM
 _BATCH = 4096  # rows
 
 
-def recognise(source: Source) -> bool:
-    return source.head.startswith(b"PAR1\x15")
-
-
 def read(source: Source) -> Embeddings:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     with (
         source.seekable() as file,
         source.parsing("this Parquet file cannot be read", pa.ArrowException, OSError),
@@ -43,12 +40,10 @@ def _count_values(metadata: Any) -> int:
 
 
 def _read_table(table: Any, source: Source) -> Embeddings:
-    import pyarrow as pa
-
     schema = table.schema_arrow
     key = _column(schema, "key", "strings", lambda type: type in (pa.string(), pa.large_string()))
     vector = _value_columns(schema)
-    counted = schema.names.count("count") == 1 and pa.types.is_integer(schema.field("count").type)
+    counted = schema.names.count("count") == 1 and types.is_integer(schema.field("count").type)
     wanted = min(table.metadata.num_rows, source.limit or table.metadata.num_rows)
     dim = getattr(schema.field(vector[0]).type, "list_size", None)
     keys: list[Any] = []
@@ -72,8 +67,6 @@ def _read_table(table: Any, source: Source) -> Embeddings:
 
 def _value_columns(schema: Any) -> list[str]:
     """One column of lists, or else one of floats for each dimension, numbered as by pandas or R."""
-    from pyarrow import types
-
     numbered = {
         field.name: int(found[1])
         for field in schema
@@ -98,15 +91,11 @@ def _column(schema: Any, name: str, kind: str, suits: Callable[[Any], bool]) -> 
 
 
 def _is_vector(type: Any) -> bool:
-    from pyarrow import types
-
     listed = types.is_list(type) or types.is_large_list(type) or types.is_fixed_size_list(type)
     return listed and (types.is_floating(type.value_type) or types.is_integer(type.value_type))
 
 
 def _vectors(batch: Any, names: list[str], dim: int | None, before: int, source: Source) -> np.ndarray:
-    import pyarrow.compute as pc
-
     for column, title in zip(batch.columns, batch.schema.names):
         if column.null_count:
             raise source.error(
@@ -124,9 +113,6 @@ def _vectors(batch: Any, names: list[str], dim: int | None, before: int, source:
 
 
 def write(embeddings: Embeddings, target: Target) -> None:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     dim = embeddings.matrix.shape[1]
     keys = key_array(embeddings.keys, "parquet")
     columns = {"key": pa.array(keys, pa.string() if isinstance(keys, list) else pa.int64())}

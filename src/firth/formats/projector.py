@@ -7,6 +7,7 @@ from firth.formats import decimals
 from firth.formats.keys import beside
 from firth.formats.records import Embeddings
 from firth.formats.streams import Target
+from firth.text.parallel import ordered_map
 
 
 def key_file(path: Path) -> Path:
@@ -14,8 +15,6 @@ def key_file(path: Path) -> Path:
 
 
 def write(embeddings: Embeddings, target: Target) -> None:
-    from firth.text.parallel import ordered_map
-
     blocks = target.blocks(embeddings.matrix, embeddings.keys)
     for rows in ordered_map(lambda block: decimals.format_rows(block, b"\t"), blocks, machine.cpus()):
         target.stream.write(b"\n".join(rows) + b"\n")

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from firth.text import Key, Tokenizer
+from firth.text import Key, Tokenizer
 
 
 @dataclass(frozen=True, eq=False)

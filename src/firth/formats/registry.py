@@ -1,5 +1,6 @@
 """The table of formats, and reading and writing through it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -25,7 +26,7 @@ from firth.progress import Report, reporter
 class Format:
     """A module of this package, imported when first needed. It defines those of these that it can:
 
-    - `recognise(source) -> bool`, from `source.head` alone
+    - `recognise(source) -> bool`, from `source.head` alone, unless a `signature` tells
     - `read(source) -> Embeddings`
     - `write(embeddings, target)`
     - `holds_model(source) -> bool`, if its files can hold more than vectors
@@ -34,19 +35,25 @@ class Format:
 
     module: str
     suffixes: tuple[str, ...] = ()  # that choose it for writing
+    signature: bytes = b""  # a pattern of its first bytes
     signed: bool = True  # its first bytes are its own, so no other kind of file is taken for it
 
     def function(self, name: str) -> Any:
         return getattr(import_module(f"firth.formats.{self.module}"), name, None)
 
+    def recognises(self, source: Source) -> bool:
+        if self.signature:
+            return re.match(self.signature, source.head, re.DOTALL) is not None
+        return bool((recognise := self.function("recognise")) and recognise(source))
+
 
 # A file is offered to the formats in this order, so those with a firm signature come first.
 FORMATS = {
-    "firth": Format("native", (".firth",)),
+    "firth": Format("native", (".firth",), rb".{4}\0{4}\{"),
     "gensim": Format("gensim_save"),
     "fasttext": Format("fasttext"),
-    "parquet": Format("parquet", (".parquet",)),
-    "numpy": Format("npz", (".npz", ".npy")),
+    "parquet": Format("parquet", (".parquet",), rb"PAR1\x15"),
+    "numpy": Format("npz", (".npz", ".npy"), rb"\x93NUMPY|PK\x03\x04.{0,292}\.npy"),
     "word2vec-text": Format("word2vec_text", (".vec", ".txt"), signed=False),
     "word2vec-binary": Format("word2vec_binary", signed=False),
     "table": Format("table", signed=False),
@@ -240,10 +247,7 @@ def holds_model(path: StrPath) -> bool:
 
 
 def _recognise(source: Source) -> str | None:
-    for name, entry in FORMATS.items():
-        if (recognise := entry.function("recognise")) and recognise(source):
-            return name
-    return None
+    return next((name for name, entry in FORMATS.items() if entry.recognises(source)), None)
 
 
 def _function(format: str, action: str) -> Any:

@@ -71,9 +71,8 @@ class Source:
         return self.error(f"{owner} holds NaN, infinity or a value too large for float32", place)
 
     def require_finite(self, table: np.ndarray, keys: Sequence[Any] | None = None, what: str = "row") -> None:
-        for start, block in row_blocks(table):
-            if (bad := first_not_finite(block)) is not None:
-                raise self.not_finite(keys[start + bad] if keys else None, f"{what} {start + bad + 1:,}")
+        if (bad := first_not_finite(table)) is not None:
+            raise self.not_finite(keys[bad] if keys else None, f"{what} {bad + 1:,}")
 
     def chunks(self, skip: int = 0, zeros: int = 0) -> Iterator[bytes]:
         """The content in pieces, after `skip` bytes of the head. So many `zeros` may pack to nothing."""
@@ -107,10 +106,12 @@ class Source:
             yield copy
 
     @contextmanager
-    def member(self, member: ZipMember) -> Iterator["Source"]:
+    def member(self, name: str, member: ZipMember) -> Iterator["Source"]:
         """A file in this zip archive."""
-        with member.open() as packed, decompressing(packed, member.name) as stream:
-            yield replace(self, path=Path(member.name), head=stream.read(HEAD), size=None, _stream=stream)
+        with member() as stream:
+            yield replace(
+                self, path=Path(f"{self.path}/{name}"), head=stream.read(HEAD), size=None, _stream=stream
+            )
 
     def mapped(self, zeros: int = 0) -> np.ndarray:
         """The content as read-only bytes, which stay valid after the file is closed."""
@@ -184,5 +185,7 @@ def converted(values: np.ndarray, dtype: Any = np.float32) -> np.ndarray:
 
 def first_not_finite(rows: np.ndarray) -> int | None:
     """The first row that holds NaN or infinity."""
-    finite = np.isfinite(rows)
-    return None if finite.all() else int(finite.all(axis=1).argmin())
+    for start, block in row_blocks(rows):
+        if not (finite := np.isfinite(block)).all():
+            return start + int(finite.all(axis=1).argmin())
+    return None

@@ -7,11 +7,11 @@ import math
 import re
 import warnings
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from firth import machine
 from firth.formats import decimals, lines
 from firth.formats.keys import decode_keys, without_duplicates
 from firth.formats.records import Embeddings
@@ -26,6 +26,7 @@ _SPACED_NUMBER = re.compile(r"[^,;|\s]\s+[-+.\d][-+.\deE]*\s*$")  # then other m
 _DECIMAL = re.compile(r"[^a-zA-Z\d]*\d+[.,]\d+[^a-zA-Z\d]*")  # with any sign, even one that is no minus
 _LIST = re.compile(r"\[[-+.,\deE\s]+\]")  # a whole vector in one cell
 _UNLIST = bytes.maketrans(b"[],", b"   ")
+_LINES = rb"(?:\xef\xbb\xbf)?+(?:\s*+[^\r\n]++){%d}"  # so many that are not blank
 _SAMPLE = 20  # lines that decide the layout
 
 
@@ -48,29 +49,19 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Embeddings:
-    from firth.text.parallel import ordered_map
-
     if (layout := _find_layout(source)) is None or not 1 < layout.dim <= MAX_DIM:
         raise source.error(f"a table needs one column of keys, and 2 to {MAX_DIM:,} columns of numbers")
     if layout.left_out:
         warnings.warn(f"{source.path}: the columns {layout.left_out[:9]} are left out", stacklevel=2)
-    batches = lines.batched(source, 3 * source.head.startswith(codecs.BOM_UTF8), math.inf)
-    first = next(batches)
-    while len(first) <= layout.skip:
-        first += next(batches)
-    batches = itertools.chain([first[layout.skip :]], batches)
-    keys: list[bytes] = []
-    rows = Rows(layout.dim, 0, math.inf, source.dtype)
-    for names, block in ordered_map(lambda batch: _parse(batch, layout, source), batches, machine.cpus()):
-        keys += names
-        rows.append(block)
-        if source.limit and len(keys) >= source.limit:
-            break
+    above = re.match(_LINES % layout.skip, source.head)
+    most, filler = source.limit or math.inf, f'{layout.separator}"'.encode()
+    batches = lines.batched(source, above.end() if above else 0, most, filler)
+    keys, matrix = lines.parse_rows(batches, partial(_parse, layout, source), Rows(layout.dim, 0, most))
     trimmed = [key.strip(b" ") for key in keys]
     if all(trimmed) and len(set(trimmed)) == len(set(keys)):  # else the spaces tell keys apart
         keys = trimmed
     words = decode_keys(b"\n".join([*keys, b""]), b"\n", source)
-    return without_duplicates(Embeddings(words, rows.finish()).first(source.limit), source.path)
+    return without_duplicates(Embeddings(words, matrix), source.path)
 
 
 def _sample(source: Source) -> list[str]:
@@ -187,14 +178,10 @@ def _is_numeric(column: tuple[str, ...]) -> bool:
     ) >= len(column)
 
 
-def _parse(batch: lines.Batch, layout: _Layout, source: Source) -> tuple[list[bytes], np.ndarray]:
+def _parse(layout: _Layout, source: Source, batch: lines.Batch) -> tuple[list[bytes], np.ndarray]:
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    blank = f'{layout.separator}" \r\n'.encode()
-    batch = [(number, line) for number, line in batch if line.strip(blank)]
-    if not batch:
-        return [], np.empty((0, layout.dim), np.float32)
     columns = _columns(batch, layout, source)
     keys = columns[layout.key].to_pylist()
     cells = pa.concat_arrays([columns[index] for index in layout.values])

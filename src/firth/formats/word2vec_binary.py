@@ -11,6 +11,7 @@ from firth.formats.keys import MAX_KEY, decode_keys, short_keys, without_duplica
 from firth.formats.records import Embeddings
 from firth.formats.rows import Header, Rows
 from firth.formats.streams import Source, Target, first_not_finite
+from firth.text.parallel import ordered_map
 
 # A float32 that is 0, or between 2⁻⁴¹ and 2³¹ in size. Its last byte holds its sign and most of its exponent.
 _ORDINARY = rb"(?:...[\x2b-\x4e\xab-\xce]|\0\0\0[\0\x80])"
@@ -26,8 +27,6 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Embeddings:
-    from firth.text.parallel import ordered_map
-
     header = Header.required(source)
     wanted = header.wanted(source, bytes_per_value=4)
     rows = Rows(header.dim, wanted if source.size else 0, wanted)

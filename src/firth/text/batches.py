@@ -15,6 +15,7 @@ from firth.text import chunks
 from firth.text.numbering import END, Numbering, sentences_of
 from firth.text.parallel import ordered_map
 from firth.text.phrasebook import Key, Phrasebook
+from firth.text.phrases import Joiner
 from firth.text.ragged import Ragged, offsets_of
 from firth.text.sources import Source, SourceReader, as_tokens
 from firth.text.tokenizer import Tokenizer, lines_of
@@ -94,9 +95,8 @@ def _split_in_bulk(texts: list[str], tokenizer: Tokenizer) -> Encoded:
         pieces = compute.ascii_split_whitespace(part)
         return pieces.flatten().dictionary_encode(), np.diff(pieces.offsets)
 
-    ends, threads = np.cumsum(list(map(len, texts))), machine.cpus()
-    starts = np.flatnonzero(np.diff(ends // chunks.CHARACTERS, prepend=-1)).tolist()
-    parts = (pa.array(texts[a:b], pa.large_string()) for a, b in itertools.pairwise([*starts, len(texts)]))
+    threads = machine.cpus()
+    parts = (pa.array(batch, pa.large_string()) for batch in chunks.batched(texts, chunks.CHARACTERS))
     coded, lengths = zip(*ordered_map(split, parts, threads))
     coded = pa.chunked_array(coded).unify_dictionaries().chunks
     words, piece_ids = _tokenize(coded[0].dictionary.to_pylist(), tokenizer)
@@ -119,8 +119,6 @@ def _tokenize(pieces: list[str], tokenizer: Tokenizer) -> tuple[list[Key], Ragge
 
 
 def _join(encoded: Encoded, book: Phrasebook) -> Encoded:
-    from firth.text.phrases import Joiner
-
     joiner = Joiner(encoded.words, book)
     joined = sentences_of(joiner.join(np.insert(encoded.ids, encoded.offsets[1:], END))[0])
     used = np.bincount(joined.values, minlength=len(joiner.words)) > 0
@@ -138,14 +136,8 @@ def text_batches(source: Source, settings: TextSettings, *, report: Report = sil
         report: Is told the progress.
     """
     reader = SourceReader(source, settings, report)
-    batch, size, rows = [], 0, 0
-    for row in reader.rows():
-        batch.append(row if reader.holds_texts else list(row))
-        size += len(row)
-        if len(batch) == _BATCH_ROWS or size >= _BATCH_SIZE:
-            rows += len(batch)
-            reader.report(rows, "texts")
-            yield batch
-            batch, size = [], 0
-    if batch:
+    rows, done = reader.rows(), 0
+    # A generator may reuse its list, so each is copied.
+    for batch in chunks.batched(rows if reader.holds_texts else map(list, rows), _BATCH_SIZE, _BATCH_ROWS):
+        reader.report(done := done + len(batch), "texts")
         yield batch

@@ -1,5 +1,6 @@
 """A source in parts that threads can work on, cut where no token is harmed."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -19,6 +20,19 @@ class Tokens:
 
     tokens: list[Any]
     ends: list[int]  # the places in `tokens` where a sentence stops. The last sentence may run on
+
+
+def batched(rows: Iterable[Any], size: int, most_rows: float = math.inf) -> Iterator[list[Any]]:
+    """Lists of `rows`. One ends when the lengths of its rows add up to `size`, or at `most_rows`."""
+    batch, room = [], size
+    for row in rows:
+        batch.append(row)
+        room -= len(row) + 1
+        if room <= 0 or len(batch) == most_rows:
+            yield batch
+            batch, room = [], size
+    if batch:
+        yield batch
 
 
 def text_chunks(blocks: Iterable[str], tokenizer: Tokenizer) -> Iterator[str]:

@@ -19,10 +19,7 @@ Tally = tuple[np.ndarray, np.ndarray]  # distinct keys in ascending order, and t
 
 _BLOCK = 1 << 21
 _MOST_PAIRS = 40_000_000
-
-
-def _empty() -> np.ndarray:
-    return np.empty(0, np.int64)
+_NO_COUNTS = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,10 +28,10 @@ class PhraseCounts:
 
     connectors: frozenset[Key] = frozenset()
     words: list[Key] = field(default_factory=list)
-    counts: np.ndarray = field(default_factory=_empty)  # (V,)
+    counts: np.ndarray = field(default_factory=_NO_COUNTS.copy)  # (V,)
     gaps: list[Gap] = field(default_factory=list)
-    keys: np.ndarray = field(default_factory=_empty)  # (P,): the pairs, as PairCodec packs them
-    pair_counts: np.ndarray = field(default_factory=_empty)  # (P,)
+    keys: np.ndarray = field(default_factory=_NO_COUNTS.copy)  # (P,): the pairs, as PairCodec packs them
+    pair_counts: np.ndarray = field(default_factory=_NO_COUNTS.copy)  # (P,)
 
     @property
     def tokens(self) -> int:
@@ -142,10 +139,7 @@ def _overlapping_blocks(corpus: Corpus, is_connector: np.ndarray, report: Report
 
 
 def _tally(keys: np.ndarray) -> Tally:
-    keys.sort()
-    keys = keys[np.searchsorted(keys, 0) :]
-    bounds = run_bounds(keys)
-    return keys.take(bounds[:-1]), np.diff(bounds)
+    return np.unique(keys[keys >= 0], return_counts=True)
 
 
 def _merged(tallies: list[Tally], threads: int) -> Tally:

@@ -99,7 +99,7 @@ def peek_text(blocks: Iterator[str], size: int) -> tuple[str, Iterator[str]]:
     return start, itertools.chain([start], blocks)
 
 
-def read_blocks(path: Path, encoding: str, advance: object = None) -> Iterator[str]:
+def read_blocks(path: Path, encoding: str) -> Iterator[str]:
     """The text of the file at `path`, which may be compressed, as `decode` gives it for `encoding`."""
     with path.open("rb") as raw, decompressing(raw, path) as stream:
         try:

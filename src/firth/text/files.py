@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 from firth import filetypes
-from firth.compression import ZIP_SIGNATURES, decompressing, plain_suffix, unzipping
+from firth.compression import ZIP_SIGNATURES, compression_of, decompressing, plain_suffix, unzipping
 from firth.settings import TextSettings
 from firth.text import tables
 from firth.text.decoding import EncodingError, decode, guess_encoding, peek_text, read_bytes, split_lines
@@ -112,34 +112,34 @@ class FileReader:
             is_stdin = file.path is STDIN
             name = "standard input" if is_stdin else str(file.path)
             opened: Any = nullcontext(sys.stdin.buffer) if is_stdin else file.path.open("rb")
-            with opened as self._raw:
-                yield from self._unpack(name, self._raw, file, read)
+            with opened as raw, nullcontext(raw) if file.is_part else decompressing(raw, name) as stream:
+                self._raw = raw
+                yield from self._unpack(name, stream, file, read)
             self._raw, self._finished = None, self._finished + (size or 0)
         if self._undecodable:
             raise _encoding_error(self._undecodable, self._settings.encoding)
         self._give_notes()
 
     def _unpack(
-        self, name: str, raw: Any, listed: ListedFile, read: _Read, in_archive: bool = False
+        self, name: str, stream: BinaryIO, listed: ListedFile, read: _Read, in_archive: bool = False
     ) -> Iterator[Any]:
-        with nullcontext(raw) if listed.is_part else decompressing(raw, name) as stream:
-            file = _OpenFile(name, stream, stream.read(filetypes.HEAD_BYTES), listed.is_part)
-            in_folder = listed.in_folder or in_archive
-            kind = _non_text_kind(file, self._settings.encoding, in_folder)
-            is_archive = file.head.startswith(ZIP_SIGNATURES)
-            if in_archive and is_archive:
-                kind = kind or "an archive inside an archive"
-            if kind and not in_folder:
-                raise ValueError(f"{name} is {kind}, not text")
-            if kind:
-                self._skipped.append(f"{name} ({kind})")
-            elif is_archive:
-                with unzipping(stream, name) as members:
-                    for member in members:
-                        with member.open() as packed:
-                            yield from self._unpack(member.name, packed, listed, read, in_archive=True)
-            else:
-                yield from self._read_or_check(file, read)
+        file = _OpenFile(name, stream, stream.read(filetypes.HEAD_BYTES), listed.is_part)
+        in_folder = listed.in_folder or in_archive
+        kind = _non_text_kind(file, self._settings.encoding, in_folder)
+        is_archive = file.head.startswith(ZIP_SIGNATURES)
+        if in_archive and is_archive:
+            kind = kind or "an archive inside an archive"
+        if kind and not in_folder:
+            raise ValueError(f"{name} is {kind}, not text")
+        if kind:
+            self._skipped.append(f"{name} ({kind})")
+        elif is_archive:
+            with unzipping(stream, name) as members:
+                for inner, member in members.items():
+                    with member() as content:
+                        yield from self._unpack(f"{name}/{inner}", content, listed, read, in_archive=True)
+        else:
+            yield from self._read_or_check(file, read)
 
     def _read_or_check(self, file: _OpenFile, read: _Read) -> Iterator[Any]:
         """After one file fails to decode, the rest are only decoded, so that one error can name them all."""
@@ -177,11 +177,9 @@ def can_cut(name: str, stream: BinaryIO, settings: TextSettings) -> bool:
     if settings.column is not None or settings.unwrap or encoding == "auto" or "\n".encode(encoding) != b"\n":
         return False
     data = stream.read(4 * SAMPLE)  # a character takes up to four bytes
-    raw: Any = io.BufferedReader(io.BytesIO(data))  # type: ignore[type-var]
-    with decompressing(raw, name) as plain:
-        if plain is not raw or data.startswith(ZIP_SIGNATURES):
-            return False
-    file = _OpenFile(name, raw, data[: filetypes.HEAD_BYTES])
+    if compression_of(data) or data.startswith(ZIP_SIGNATURES):
+        return False
+    file = _OpenFile(name, stream, data[: filetypes.HEAD_BYTES])
     if file.is_table or _non_text_kind(file, encoding, in_folder=True):
         return False
     text = io.TextIOWrapper(io.BytesIO(data), encoding, "replace").read().removeprefix("\ufeff")

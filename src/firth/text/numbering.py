@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,28 +14,22 @@ from firth.text.ragged import Ragged
 END = -1  # follows each sentence in a stream of ids
 
 
-class Numbering:
+class Numbering(defaultdict[Any, int]):
     """Gives each distinct token the next id, after those of any first `words`."""
 
     def __init__(self, words: Sequence[Key] = ()) -> None:
-        self._ids = defaultdict(itertools.count(len(words)).__next__, zip(words, itertools.count()))
-
-    def __len__(self) -> int:
-        return len(self._ids)
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self._ids)
+        super().__init__(itertools.count(len(words)).__next__, zip(words, itertools.count()))
 
     def number(self, tokens: Sequence[Any]) -> np.ndarray:
         """The int32 id of each of `tokens`."""
         try:
-            return np.fromiter(map(self._ids.__getitem__, tokens), np.int32, len(tokens))
+            return np.fromiter(map(self.__getitem__, tokens), np.int32, len(tokens))
         except TypeError:
             raise _not_a_token(next(token for token in tokens if not _is_key(token))) from None
 
     def words(self) -> list[Key]:
         """The tokens by id, as plain strings and integers."""
-        words = list(self._ids)
+        words = list(self)
         return words if set(map(type, words)) <= {str, int} else list(map(_as_key, words))
 
 

@@ -1,10 +1,10 @@
 """Candidate phrases in a stream of ids, each packed into one integer so that sorting can count them."""
 
-import itertools
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+
+from firth.text.numbering import Numbering
 
 Gap = tuple[int, ...]  # the ids of the connectors between a phrase's first and last word
 
@@ -14,7 +14,7 @@ class PairCodec:
 
     def __init__(self, words: int, connectors: Sequence[int], gaps: Iterable[Gap] = ()) -> None:
         self._bits = max(words.bit_length(), 1)
-        self._numbers: dict[bytes, int] = defaultdict(itertools.count().__next__)
+        self._numbers = Numbering()  # of the gaps, as bytes
         self.number([(), *gaps])
         # Both tables have one more entry, which END finds.
         self._lone_gap = np.zeros(words + 1, np.int64)

@@ -30,10 +30,7 @@ class Phrasebook:
 
     def token_for(self, phrase: Phrase) -> str:
         """The token that stands for `phrase`."""
-        try:
-            return self.delimiter.join(phrase)  # type: ignore[arg-type]
-        except TypeError:  # integers
-            return self.delimiter.join(map(str, phrase))
+        return self.delimiter.join(map(str, phrase))
 
     def find(self, tokens: Sequence[Key]) -> Iterator[tuple[int, Phrase]]:
         """The phrases among `tokens`, each with its position. Of two that overlap, the left one wins."""

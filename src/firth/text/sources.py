@@ -7,6 +7,7 @@ from typing import Any
 
 from firth.progress import Progress, Report
 from firth.settings import TextSettings
+from firth.text.chunks import batched
 from firth.text.files import FileReader
 from firth.text.folders import list_files
 from firth.text.wrapping import Wrapping, unwrap
@@ -35,15 +36,13 @@ class SourceReader:
                 files = list_files(sorted(source))
         self._files = FileReader(files, settings)
         self._is_plain_text = bool(files) and settings.column is None
-        self.holds_texts = True
         self._rows: Iterator[Any] = self._files.rows() if files else source  # type: ignore[assignment]
-        if not self._is_plain_text:
-            first, self._rows = _peek(self._rows)
-            self.holds_texts = first is None or isinstance(first, str)
+        first, self._rows = (None, self._rows) if self._is_plain_text else _peek(self._rows)
+        self.holds_texts = first is None or isinstance(first, str)
 
     def rows(self) -> Iterator[Any]:
         """Each line, table row or item: a text or a token list. A missing value is an empty one."""
-        return self._texts() if self.holds_texts else self._token_lists()
+        return map(_as_text if self.holds_texts else as_tokens, self._rows)
 
     def blocks(self) -> Iterator[str]:
         """All the texts end to end, in blocks that are cut anywhere. A line feed follows each text."""
@@ -59,30 +58,8 @@ class SourceReader:
         self._report(Progress("reading", self._files.done if total else count, total, f"{count:,} {unit}"))
 
     def _joined_texts(self, separator: str) -> Iterator[str]:
-        def joined() -> str:
-            return separator.join([*texts, ""]).replace("\r\n", "\n").replace("\r", "\n")
-
-        texts, size = [], 0
-        for text in self._texts():
-            texts.append(text)
-            size += len(text) + 1
-            if size >= _TEXTS_AT_A_TIME:
-                yield joined()
-                texts, size = [], 0
-        yield joined()
-
-    def _texts(self) -> Iterator[str]:
-        for row in self._rows:
-            if isinstance(row, str):
-                yield row
-            elif _is_missing(row):
-                yield ""
-            else:
-                raise _bad_row(row, "texts")
-
-    def _token_lists(self) -> Iterator[Any]:
-        for row in self._rows:
-            yield row if type(row) is list else as_tokens(row)
+        for texts in batched(self.rows(), _TEXTS_AT_A_TIME):
+            yield separator.join([*texts, ""]).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def plain_rows(rows: Any) -> Iterator[Any]:
@@ -92,12 +69,22 @@ def plain_rows(rows: Any) -> Iterator[Any]:
 
 def as_tokens(row: Any) -> list[Any]:
     """`row`, a sentence that is given as tokens, as a list. A missing value is an empty one."""
+    if type(row) is list:
+        return row
     if _is_missing(row):
         return []
     tokens = row.tolist() if hasattr(row, "tolist") else row  # Python's integers hash faster than NumPy's
     if isinstance(tokens, str | bytes | Mapping) or not isinstance(tokens, Iterable):
         raise _bad_row(tokens, "token lists")
     return tokens if type(tokens) is list else list(tokens)
+
+
+def _as_text(row: Any) -> str:
+    if isinstance(row, str):
+        return row
+    if _is_missing(row):
+        return ""
+    raise _bad_row(row, "texts")
 
 
 def _is_missing(row: Any) -> bool:

@@ -4,7 +4,7 @@ import mmap
 import tempfile
 import weakref
 from collections.abc import Iterable
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,29 +15,19 @@ class IdStream:
     """Held in memory while small, and in an unnamed temporary file once large."""
 
     def __init__(self, blocks: Iterable[np.ndarray]) -> None:
-        self._memory = bytearray()
-        self._file: IO[bytes] | None = None
-        self._length = 0
+        self._file = tempfile.SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY, prefix="firth-")  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
         for block in blocks:
-            self._length += len(block)
-            data = np.ascontiguousarray(block, np.int32).data
-            if 4 * self._length <= _MOST_BYTES_IN_MEMORY:
-                self._memory += data
-            else:
-                self._spill(data)
-
-    def _spill(self, data: memoryview) -> None:
-        try:
-            if self._file is None:
-                self._file = tempfile.TemporaryFile(prefix="firth-")  # noqa: SIM115
-                weakref.finalize(self, self._file.close)
-                self._file.write(self._memory)
-                self._memory = bytearray()
-            self._file.write(data)
-            self._file.flush()
-        except OSError as error:
-            advice = f"cannot hold the corpus's ids: {error.strerror}; set TMPDIR to a folder with more room"
-            raise OSError(error.errno, advice, tempfile.gettempdir()) from None
+            try:
+                self._file.write(np.ascontiguousarray(block, np.int32).data)
+                self._file.flush()
+            except OSError as error:
+                problem = f"cannot hold the corpus's ids: {error.strerror}"
+                advice = "set TMPDIR to a folder with more room"
+                raise OSError(error.errno, f"{problem}; {advice}", tempfile.gettempdir()) from None
+        self._length = self._file.tell() // 4
+        self._file.seek(0)
+        self._memory = self._file.read() if 4 * self._length <= _MOST_BYTES_IN_MEMORY else None
 
     def __len__(self) -> int:
         return self._length
@@ -50,7 +40,7 @@ class IdStream:
         start, stop = max(int(start), 0), min(int(stop), self._length)
         if start >= stop:
             return np.empty(0, np.int32)
-        if self._file is None:
+        if self._memory is not None:
             return np.frombuffer(self._memory, np.int32, stop - start, 4 * start).copy()
         # A map has no file position for threads or forked processes to fight over, and a brief one
         # adds nothing to resident memory.

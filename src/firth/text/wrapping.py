@@ -6,10 +6,10 @@ checked on its other corpora, on tweets and on purchase logs.
 
 import itertools
 import re
-import statistics
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from statistics import fmean, mode
 
 SAMPLE = 1 << 17  # characters at the start of a file that decide for all of it
 
@@ -55,20 +55,20 @@ def find_wrapping(text: str) -> Wrapping | None:
     lengths = sorted(len(line) for line, _ in breaks)
     width = _percentile(lengths, 99)
     next_words = [after.split(maxsplit=1)[0] for _, after in breaks]
-    if width not in _WIDTHS or _share(_is_plain_word(word, width) for word in next_words) < 0.35:
+    if width not in _WIDTHS or fmean(_is_plain_word(word, width) for word in next_words) < 0.35:
         return None
 
     # A program fills each line. Typists leave a ragged margin, so their paragraphs must end as prose does.
     needed = [len(line) + 1 + len(word) for (line, _), word in zip(breaks, next_words)]
-    is_filled = _share(room > width for room in needed) >= 0.9 and _vary([line for line, _ in breaks])
+    is_filled = fmean(room > width for room in needed) >= 0.9 and _vary([line for line, _ in breaks])
     margin = max(0.85 * _percentile(lengths, 90), 0.7 * width)
-    is_ragged = _share(room > margin for room in needed) >= 0.7 and _has_paragraphs(pairs, width)
+    is_ragged = fmean(room > margin for room in needed) >= 0.7 and _has_paragraphs(pairs, width)
     if not (is_filled or is_ragged):
         return None
 
     blank_lines = sum(bool(line) and not after for line, after in pairs[:-2])
     short_ends = sum(len(line) < width / 2 and line.endswith(_SENTENCE_END) for line, _ in followed)
-    indent = statistics.mode(sorted(len(after) - len(after.lstrip()) for _, after in breaks))
+    indent = mode(sorted(len(after) - len(after.lstrip()) for _, after in breaks))
     return Wrapping(width, blank_lines >= short_ends, indent)
 
 
@@ -98,11 +98,6 @@ def _has_paragraphs(pairs: list[tuple[str, str]], width: int) -> bool:
 
 def _percentile(ascending: list[int], percent: int) -> int:
     return ascending[len(ascending) * percent // 100]
-
-
-def _share(answers: Iterable[bool]) -> float:
-    counts = Counter(answers)
-    return counts[True] / counts.total()
 
 
 def unwrap(blocks: Iterable[str], wrapping: Wrapping) -> Iterator[str]:
