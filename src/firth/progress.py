@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 
 
@@ -33,19 +33,13 @@ def silent(_: Progress) -> None:
     """The report that shows nothing."""
 
 
-@contextmanager
-def reporter(progress: bool | Report) -> Iterator[Report]:
+def reporter(progress: bool | Report) -> AbstractContextManager[Report]:
     """The report behind a `progress=` argument: True shows it on standard error, a function receives it."""
     if callable(progress):
-        yield progress
-    elif not progress:
-        yield silent
-    elif sys.stderr.isatty():
-        with _progress_bars() as report:
-            yield report
-    else:
-        with _log_lines() as report:
-            yield report
+        return nullcontext(progress)
+    if not progress:
+        return nullcontext(silent)
+    return _progress_bars() if sys.stderr.isatty() else _log_lines()
 
 
 @contextmanager
@@ -67,16 +61,12 @@ def _progress_bars() -> Iterator[Report]:
         refresh_per_second=4,
         redirect_stdout=sys.stdout.isatty(),  # else what is printed for a file would go to the terminal
     ) as bars:
-        tasks: dict[str, rich.TaskID] = {}
 
         def report(now: Progress) -> None:
-            if now.stage not in tasks:
-                for earlier in tasks.values():
-                    bars.update(earlier, visible=False)
-                tasks[now.stage] = bars.add_task(now.stage, total=now.total, detail="")
-            bars.update(
-                tasks[now.stage], completed=now.done, total=now.total, detail=now.detail, visible=True
-            )
+            if bars.tasks and bars.tasks[0].description != now.stage:
+                bars.remove_task(bars.task_ids[0])
+            task = bars.task_ids[0] if bars.tasks else bars.add_task(now.stage, total=now.total, detail="")
+            bars.update(task, completed=now.done, total=now.total, detail=now.detail)
 
         yield report
 

@@ -19,8 +19,8 @@ def test_a_key_with_a_space_is_refused_with_a_format_that_holds_it(fresh, format
     ("format", "keys", "message"),
     [
         ("firth", ["a", "a"], "'a' occurs twice"),
-        ("firth", [1.5], "not 1.5"),
-        ("firth", [True], "not True"),
+        ("firth", [1.5], "not float: 1.5"),
+        ("firth", [True], "not bool: True"),
         ("glove", [7, "7"], "both a string and an integer"),
         ("glove", [""], "empty"),
         ("glove", ["\ufeffa"], "byte order mark"),

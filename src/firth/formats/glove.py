@@ -5,7 +5,7 @@ import math
 import statistics
 
 from firth.formats import foreign, lines
-from firth.formats.keys import cannot_hold, without_duplicates
+from firth.formats.keys import cannot_hold
 from firth.formats.records import Embeddings
 from firth.formats.rows import Rows
 from firth.formats.streams import Source, Target
@@ -28,9 +28,7 @@ def read(source: Source) -> Embeddings:
         raise source.error(f"this is {foreign.describe(source)}")
     if dim > MAX_DIM:
         raise source.error(f"a row is a key and then 1 to {MAX_DIM:,} numbers", f"line {first[0][0]:,}")
-    rows = Rows(dim, 0, most, source.dtype)
-    keys, matrix = lines.read_rows(source, itertools.chain([first], batches), rows)
-    return without_duplicates(Embeddings(keys, matrix), source.path)
+    return lines.read_rows(source, itertools.chain([first], batches), Rows(dim, 0, most))
 
 
 def _count_values(line: bytes) -> int:

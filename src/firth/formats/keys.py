@@ -14,6 +14,7 @@ import numpy as np
 from firth.compression import SUFFIXES, plain_suffix
 from firth.formats.records import Embeddings
 from firth.formats.streams import Source
+from firth.text.numbering import as_keys
 
 MAX_KEY = 1 << 16  # bytes, in the formats that mark a key's end with a separator
 _KEYS_PER_STRAY = 100
@@ -25,12 +26,7 @@ class DuplicateKeyWarning(UserWarning):
 
 def plain_keys(keys: Sequence[Any]) -> list[Any]:
     """The keys as Python strings and integers, each of which must occur once."""
-    plain = list(keys)
-    if not set(map(type, plain)) <= {str, int}:
-        plain = [key.item() if isinstance(key, np.generic) else key for key in plain]
-        for key in plain:
-            if type(key) not in (str, int):
-                raise ValueError(f"a key is a string or an integer, not {key!r}")
+    plain = as_keys(keys, "key")
     _require_distinct(plain, "occurs twice")
     return plain
 
@@ -140,7 +136,7 @@ def without_duplicates(embeddings: Embeddings, path: Path) -> Embeddings:
     kept = sorted(firsts.values())
     example = next(key for row, key in enumerate(keys) if firsts[key] != row)
     message = f"{len(keys) - len(kept):,} row(s) repeat an earlier key, such as {example!r}, and are left out"
-    warnings.warn(f"{path}: {message}", DuplicateKeyWarning, stacklevel=4)
+    warnings.warn(f"{path}: {message}", DuplicateKeyWarning, stacklevel=3)
     return dataclasses.replace(
         embeddings,
         keys=[keys[row] for row in kept],

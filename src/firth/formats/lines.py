@@ -6,6 +6,7 @@ import itertools
 import re
 import string
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from firth.settings import MAX_DIM
 from firth.text.parallel import ordered_map
 
 Batch = list[tuple[int, bytes]]  # lines that are not blank, each with its number
+Parsed = tuple[list[bytes], np.ndarray]  # their keys and vectors
 
 # A decimal comma passes here, so that such a file is taken for text and gets the error that names it.
 is_number = re.compile(
@@ -70,23 +72,18 @@ def batched(source: Source, skip: int, most: float, filler: bytes = b"") -> Iter
             raise source.error(f"the line is longer than {_MAX_LINE:,} bytes", f"line {number:,}")
 
 
-def parse_rows(
-    batches: Iterable[Batch], parse: Callable[[Batch], tuple[list[bytes], np.ndarray]], rows: Rows
-) -> tuple[list[bytes], np.ndarray]:
-    """The keys and the matrix of all `batches`, which threads `parse`."""
+def read_rows(
+    source: Source, batches: Iterable[Batch], rows: Rows, parse: Callable[[Batch], Parsed] | None = None
+) -> Embeddings:
+    """The keys and vectors of all `batches`, by a layout's own `parse` or as parted by white space."""
     keys: list[bytes] = []
-    for names, block in ordered_map(parse, batches, machine.cpus()):
+    for names, block in ordered_map(parse or partial(_parse, rows.dim, source), batches, machine.cpus()):
         keys += names
         rows.append(block)
-    return keys, rows.finish()
+    return Embeddings(decode_keys(b"\n".join([*keys, b""]), b"\n", source), rows.finish())
 
 
-def read_rows(source: Source, batches: Iterable[Batch], rows: Rows) -> tuple[list[str], np.ndarray]:
-    keys, matrix = parse_rows(batches, lambda batch: _parse(batch, rows.dim, source), rows)
-    return decode_keys(b"\n".join([*keys, b""]), b"\n", source), matrix
-
-
-def _parse(batch: Batch, dim: int, source: Source) -> tuple[list[bytes], np.ndarray]:
+def _parse(dim: int, source: Source, batch: Batch) -> Parsed:
     separator = b"\t" if b"\t" in batch[0][1].strip() else b" "
     keys, _, texts = map(list, zip(*[line.partition(separator) for _, line in batch]))
     fields, counts = decimals.split(texts)
@@ -134,11 +131,11 @@ def checked_keys(embeddings: Embeddings, format: str, spaced: bool) -> list[str]
 
 
 def write_rows(keys: list[str], matrix: np.ndarray, target: Target) -> None:
-    def lines(part: tuple[list[str], np.ndarray]) -> bytes:
-        names, rows = part[0], decimals.format_rows(part[1], b" ")
+    def lines(part: tuple[slice, np.ndarray]) -> bytes:
+        names, rows = keys[part[0]], decimals.format_rows(part[1], b" ")
         if matrix.shape[1] == 1:  # the line `7 1` would be read as a header
             rows = [row + b".0" * row.isdigit() for row in rows]
         return b"".join([b"%b %b\n" % (key.encode(), row) for key, row in zip(names, rows)])
 
-    for text in ordered_map(lines, target.keyed_blocks(matrix, keys), machine.cpus()):
+    for text in ordered_map(lines, target.placed_blocks(matrix, keys), machine.cpus()):
         target.stream.write(text)

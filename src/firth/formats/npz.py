@@ -15,7 +15,7 @@ import numpy as np
 from firth import machine
 from firth.compression import plain_suffix
 from firth.formats.checks import check
-from firth.formats.keys import beside, key_array, without_duplicates
+from firth.formats.keys import beside, key_array
 from firth.formats.records import Embeddings
 from firth.formats.streams import Source, Target, converted
 
@@ -36,7 +36,7 @@ def read(source: Source) -> Embeddings:
     matrix = converted(part.matrix)
     source.require_finite(matrix, part.keys)
     counts = None if part.counts is None else part.counts.astype(np.int64)
-    return without_duplicates(Embeddings(part.keys, matrix, counts), source.path)
+    return Embeddings(part.keys, matrix, counts)
 
 
 def _read_pair(source: Source) -> Embeddings:

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from pyarrow import types
 
 from firth.formats.checks import check
-from firth.formats.keys import key_array, without_duplicates
+from firth.formats.keys import key_array
 from firth.formats.records import Embeddings
 from firth.formats.rows import Rows
 from firth.formats.streams import Source, Target, converted
@@ -31,7 +31,7 @@ def read(source: Source) -> Embeddings:
         embeddings = _read_table(table, source)
         check(embeddings)
     source.require_finite(embeddings.matrix, embeddings.keys)
-    return without_duplicates(embeddings, source.path)
+    return embeddings
 
 
 def _count_values(metadata: Any) -> int:
@@ -123,8 +123,6 @@ def write(embeddings: Embeddings, target: Target) -> None:
     # Dictionaries, compression and statistics cost time, and gain nothing on such floats.
     options = {"use_dictionary": False, "compression": "none", "write_statistics": ["key"]}
     with pq.ParquetWriter(target.stream, schema, write_page_checksum=True, **options) as writer:
-        start = 0
-        for block in target.blocks(embeddings.matrix, embeddings.keys):
+        for rows, block in target.placed_blocks(embeddings.matrix, embeddings.keys):
             vectors = pa.FixedSizeListArray.from_arrays(block.ravel(), dim)
-            writer.write_table(table.slice(start, len(block)).add_column(1, schema.field(1), vectors))
-            start += len(block)
+            writer.write_table(table[rows].add_column(1, schema.field(1), vectors))

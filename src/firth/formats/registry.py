@@ -16,7 +16,7 @@ from firth.errors import FormatError
 from firth.files import StrPath, replacing_together
 from firth.formats import containers, foreign, lines
 from firth.formats.checks import check
-from firth.formats.keys import key_lines, require_unshared
+from firth.formats.keys import key_lines, require_unshared, without_duplicates
 from firth.formats.records import Embeddings
 from firth.formats.streams import Source, Target, opened
 from firth.progress import Report, reporter
@@ -96,12 +96,13 @@ def read(
         if (name := format or _recognise(source)) is None:
             raise _not_vectors(source)
         try:
-            wanted = replace(source, dtype=np.float64 if float64 else np.float32)
-            return _function(name, "read")(wanted).first(limit)
+            found = _function(name, "read")(source).first(limit)
         except FormatError:
             if not FORMATS[name].signed and foreign.well_known(source):
                 raise _not_vectors(source) from None
             raise
+    # A model's rows go with those of its other tables, so none may drop out.
+    return found if can_hold_model(name) else without_duplicates(found, source.path)
 
 
 def _not_vectors(source: Source) -> FormatError:

@@ -159,16 +159,13 @@ class Target:
 
     def blocks(self, table: np.ndarray, keys: Sequence[Any] | None = None) -> Iterator[np.ndarray]:
         """`table` as checked, contiguous blocks of rows."""
+        return (block for _, block in self.placed_blocks(table, keys))
+
+    def placed_blocks(self, table: np.ndarray, keys: Sequence[Any] | None) -> Iterator[tuple[slice, Any]]:
+        """Those blocks, each with its place in `table`."""
         for start, rows in row_blocks(table):
             self.report(Progress("writing", start, len(table)))
-            yield self.checked(rows, start, keys)
-
-    def keyed_blocks(self, table: np.ndarray, keys: Sequence[Any]) -> Iterator[tuple[Any, np.ndarray]]:
-        """Each block of rows with its share of `keys`."""
-        start = 0
-        for block in self.blocks(table, keys):
-            yield keys[start : start + len(block)], block
-            start += len(block)
+            yield slice(start, start + len(rows)), self.checked(rows, start, keys)
 
 
 def row_blocks(table: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:

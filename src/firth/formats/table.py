@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 
 from firth.formats import decimals, lines
-from firth.formats.keys import decode_keys, without_duplicates
 from firth.formats.records import Embeddings
 from firth.formats.rows import Rows
 from firth.formats.streams import HEAD, Source
@@ -56,12 +55,10 @@ def read(source: Source) -> Embeddings:
     above = re.match(_LINES % layout.skip, source.head)
     most, filler = source.limit or math.inf, f'{layout.separator}"'.encode()
     batches = lines.batched(source, above.end() if above else 0, most, filler)
-    keys, matrix = lines.parse_rows(batches, partial(_parse, layout, source), Rows(layout.dim, 0, most))
-    trimmed = [key.strip(b" ") for key in keys]
-    if all(trimmed) and len(set(trimmed)) == len(set(keys)):  # else the spaces tell keys apart
-        keys = trimmed
-    words = decode_keys(b"\n".join([*keys, b""]), b"\n", source)
-    return without_duplicates(Embeddings(words, matrix), source.path)
+    found = lines.read_rows(source, batches, Rows(layout.dim, 0, most), partial(_parse, layout, source))
+    trimmed = [str(key).strip(" ") for key in found.keys]
+    spaces_matter = not all(trimmed) or len(set(trimmed)) < len(set(found.keys))
+    return found if spaces_matter else replace(found, keys=trimmed)
 
 
 def _sample(source: Source) -> list[str]:
@@ -178,7 +175,7 @@ def _is_numeric(column: tuple[str, ...]) -> bool:
     ) >= len(column)
 
 
-def _parse(layout: _Layout, source: Source, batch: lines.Batch) -> tuple[list[bytes], np.ndarray]:
+def _parse(layout: _Layout, source: Source, batch: lines.Batch) -> lines.Parsed:
     import pyarrow as pa
     import pyarrow.compute as pc
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from firth import machine
-from firth.formats.keys import MAX_KEY, decode_keys, short_keys, without_duplicates
+from firth.formats.keys import MAX_KEY, decode_keys, short_keys
 from firth.formats.records import Embeddings
 from firth.formats.rows import Header, Rows
 from firth.formats.streams import Source, Target, first_not_finite
@@ -48,7 +48,7 @@ def read(source: Source) -> Embeddings:
     words, matrix = decode_keys(joined, b" \n", source, binary=True), rows.finish()
     if "\ufffd" in joined.decode(source.encoding, "replace"):
         _require_aligned(words, matrix, source)
-    return without_duplicates(Embeddings(words, matrix), source.path)
+    return Embeddings(words, matrix)
 
 
 def _scan(source: Source, header: Header, wanted: int) -> Iterator[tuple[bytes, list[bytes]]]:
@@ -103,8 +103,8 @@ def _gather(data: bytes, starts: np.ndarray, dim: int) -> np.ndarray:
 def write(embeddings: Embeddings, target: Target) -> None:
     keys = short_keys(embeddings.keys, "word2vec-binary", " \n")
     target.stream.write(b"%d %d\n" % embeddings.matrix.shape)
-    for names, block in target.keyed_blocks(embeddings.matrix, keys):
-        parts = [b"", b" ", b"", b"\n"] * len(names)
-        parts[::4] = " ".join(names).encode().split(b" ")
+    for rows, block in target.placed_blocks(embeddings.matrix, keys):
+        parts = [b"", b" ", b"", b"\n"] * len(block)
+        parts[::4] = " ".join(keys[rows]).encode().split(b" ")
         parts[2::4] = block.view(f"V{4 * block.shape[1]}").ravel().tolist()
         target.stream.write(b"".join(parts))

@@ -1,7 +1,6 @@
 """word2vec's text format, which is also fastText's .vec: a header, then a line for each row."""
 
 from firth.formats import lines
-from firth.formats.keys import without_duplicates
 from firth.formats.records import Embeddings
 from firth.formats.rows import Header, Rows
 from firth.formats.streams import Source, Target
@@ -17,13 +16,12 @@ def read(source: Source) -> Embeddings:
     wanted = header.wanted(source, bytes_per_value=2)
     # Two lines too many, to learn whether the file goes on.
     batches = lines.batched(source, header.length, wanted + 2 * (wanted == header.rows))
-    rows = Rows(header.dim, wanted if source.size else 0, wanted, source.dtype)
-    keys, matrix = lines.read_rows(source, batches, rows)
-    if len(keys) < wanted:
-        raise header.cut_short(source, len(keys))
-    if keys[wanted:] not in ([], ["<unk>"]):  # GloVe adds that row, and does not count it
+    found = lines.read_rows(source, batches, Rows(header.dim, wanted if source.size else 0, wanted))
+    if len(found.keys) < wanted:
+        raise header.cut_short(source, len(found.keys))
+    if found.keys[wanted:] not in ([], ["<unk>"]):  # GloVe adds that row, and does not count it
         raise header.exceeded(source)
-    return without_duplicates(Embeddings(keys, matrix), source.path)
+    return found
 
 
 def write(embeddings: Embeddings, target: Target) -> None:

@@ -3,6 +3,9 @@
 PyArrow, Numba and `regex` are imported where they are used, so that a query pays for none of them.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from firth.text.batches import Encoded as Encoded
 from firth.text.batches import encode as encode
 from firth.text.batches import text_batches as text_batches
@@ -16,9 +19,18 @@ from firth.text.numbering import END as END
 from firth.text.phrasebook import Key as Key
 from firth.text.phrasebook import Phrasebook as Phrasebook
 from firth.text.phrases import join_phrases as join_phrases
-from firth.text.reading import read_corpus as read_corpus
-from firth.text.reading import scan as scan
 from firth.text.sources import Source as Source
 from firth.text.tokenizer import Tokenizer as Tokenizer
 from firth.text.vocabulary import choose_words as choose_words
 from firth.text.vocabulary import keep_probability as keep_probability
+
+if TYPE_CHECKING:
+    from firth.text.reading import read_corpus as read_corpus
+    from firth.text.reading import scan as scan
+
+
+def __getattr__(name: str) -> Any:
+    """These two load on first use, since their module takes as long to import as all the others."""
+    if name in ("read_corpus", "scan"):
+        return getattr(import_module("firth.text.reading"), name)
+    raise AttributeError(f"module 'firth.text' has no attribute {name!r}")

@@ -36,7 +36,8 @@ class _OpenFile:
 
     @property
     def is_parquet(self) -> bool:
-        return not self.is_part and tables.is_parquet(self.name, self.head)
+        is_named = plain_suffix(self.name) in tables.PARQUET_SUFFIXES
+        return not self.is_part and (is_named or self.head.startswith(tables.PARQUET_SIGNATURE))
 
     @property
     def is_table(self) -> bool:

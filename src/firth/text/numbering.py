@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,12 +25,12 @@ class Numbering(defaultdict[Any, int]):
         try:
             return np.fromiter(map(self.__getitem__, tokens), np.int32, len(tokens))
         except TypeError:
-            raise _not_a_token(next(token for token in tokens if not _is_key(token))) from None
+            as_keys(tokens)  # names the one that cannot be hashed
+            raise
 
     def words(self) -> list[Key]:
         """The tokens by id, as plain strings and integers."""
-        words = list(self)
-        return words if set(map(type, words)) <= {str, int} else list(map(_as_key, words))
+        return as_keys(self)
 
 
 def sentences_of(ids: np.ndarray) -> Ragged:
@@ -39,15 +39,13 @@ def sentences_of(ids: np.ndarray) -> Ragged:
     return Ragged(ids[~ends], (np.diff(np.flatnonzero(ends), prepend=-1) - 1).astype(np.int32))
 
 
-def _is_key(token: Any) -> bool:
-    return isinstance(token, str | int | np.integer) and not isinstance(token, bool)
+def as_keys(items: Iterable[Any], noun: str = "token") -> list[Key]:
+    """The `items` as Python's own strings and integers. `noun` is what an error calls one."""
+    keys = list(items)
+    return keys if set(map(type, keys)) <= {str, int} else [_as_key(key, noun) for key in keys]
 
 
-def _as_key(token: Any) -> Key:
-    if not _is_key(token):
-        raise _not_a_token(token)
-    return str.__str__(token) if isinstance(token, str) else int(token)
-
-
-def _not_a_token(token: Any) -> ValueError:
-    return TokenError(f"a token must be a string or an integer, not {type(token).__name__}: {token!r:.60}")
+def _as_key(item: Any, noun: str) -> Key:
+    if isinstance(item, bool) or not isinstance(item, str | int | np.integer):
+        raise TokenError(f"a {noun} must be a string or an integer, not {type(item).__name__}: {item!r:.60}")
+    return str.__str__(item) if isinstance(item, str) else int(item)

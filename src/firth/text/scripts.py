@@ -4,12 +4,13 @@ import warnings
 from collections.abc import Sequence
 
 import numpy as np
+import regex
 
 from firth.text.phrasebook import Key
 from firth.text.tokenizer import Tokenizer
 
 # What `words` makes of such text: a token of each character, or of a run that is longer than words are.
-_UNSEGMENTED = r"[\p{Han}\p{Hiragana}]\p{M}*|\p{Line_Break=Complex_Context}{15,}"
+_UNSEGMENTED = regex.compile(r"[\p{Han}\p{Hiragana}]\p{M}*|\p{Line_Break=Complex_Context}{15,}")
 _SAMPLE = 1000  # tokens
 _NOTABLE_SHARE = 0.1
 
@@ -24,11 +25,8 @@ def note_unsegmented(words: Sequence[Key], counts: np.ndarray, tokenizer: Tokeni
     """
     if tokenizer.kind != "words" or not (total := counts.sum()):
         return
-    import regex
-
-    is_unsegmented = regex.compile(_UNSEGMENTED).fullmatch
     sample = counts.cumsum().searchsorted(np.arange(_SAMPLE) * total // _SAMPLE, side="right")
-    share = np.mean([bool(is_unsegmented(str(words[word]))) for word in sample])
+    share = np.mean([bool(_UNSEGMENTED.fullmatch(str(words[word]))) for word in sample])
     if share >= _NOTABLE_SHARE:
         warnings.warn(
             f"about {share:.0%} of the tokens are single characters of Chinese or Japanese, or whole clauses "

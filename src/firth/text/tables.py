@@ -10,8 +10,8 @@ from firth.text.decoding import peek_text, split_lines
 from firth.text.json_records import read_records
 
 _JSON = (".json", ".jsonl", ".ndjson")
-_PARQUET = (".parquet", ".pq")
-SUFFIXES = (".csv", ".tsv", *_JSON, *_PARQUET)
+PARQUET_SUFFIXES = (".parquet", ".pq")
+SUFFIXES = (".csv", ".tsv", *_JSON, *PARQUET_SUFFIXES)
 PARQUET_SIGNATURE = b"PAR1\x15"  # the magic number, and the tag that starts a page's header
 
 _SEPARATORS = ",\t;|"
@@ -22,11 +22,6 @@ _LONGEST_FIELD = 2**31 - 1
 _NO_QUOTING = (
     "If the file has no quoting, and the marks are part of its texts, add --no-quoting (quoting=False)"
 )
-
-
-def is_parquet(name: str, head: bytes) -> bool:
-    """Whether a file of this name, which starts with the bytes `head`, is Parquet."""
-    return head.startswith(PARQUET_SIGNATURE) or plain_suffix(name) in _PARQUET
 
 
 def read_parquet(name: str, stream: BinaryIO, column: str | None) -> Iterator[Any]:
