@@ -28,7 +28,7 @@ def read(source: Source) -> Embeddings:
         raise source.error(f"this is {foreign.describe(source)}")
     if dim > MAX_DIM:
         raise source.error(f"a row is a key and then 1 to {MAX_DIM:,} numbers", f"line {first[0][0]:,}")
-    return lines.read_rows(source, itertools.chain([first], batches), Rows(dim, 0, most))
+    return lines.read_rows(source, itertools.chain([first], batches), Rows(dim, 0, most, source.dtype))
 
 
 def _count_values(line: bytes) -> int:

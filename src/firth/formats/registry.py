@@ -96,7 +96,8 @@ def read(
         if (name := format or _recognise(source)) is None:
             raise _not_vectors(source)
         try:
-            found = _function(name, "read")(source).first(limit)
+            wanted = replace(source, dtype=np.float64 if float64 else np.float32)
+            found = _function(name, "read")(wanted).first(limit)
         except FormatError:
             if not FORMATS[name].signed and foreign.well_known(source):
                 raise _not_vectors(source) from None

@@ -55,7 +55,8 @@ def read(source: Source) -> Embeddings:
     above = re.match(_LINES % layout.skip, source.head)
     most, filler = source.limit or math.inf, f'{layout.separator}"'.encode()
     batches = lines.batched(source, above.end() if above else 0, most, filler)
-    found = lines.read_rows(source, batches, Rows(layout.dim, 0, most), partial(_parse, layout, source))
+    rows = Rows(layout.dim, 0, most, source.dtype)
+    found = lines.read_rows(source, batches, rows, partial(_parse, layout, source))
     trimmed = [str(key).strip(" ") for key in found.keys]
     spaces_matter = not all(trimmed) or len(set(trimmed)) < len(set(found.keys))
     return found if spaces_matter else replace(found, keys=trimmed)

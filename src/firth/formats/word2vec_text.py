@@ -16,7 +16,8 @@ def read(source: Source) -> Embeddings:
     wanted = header.wanted(source, bytes_per_value=2)
     # Two lines too many, to learn whether the file goes on.
     batches = lines.batched(source, header.length, wanted + 2 * (wanted == header.rows))
-    found = lines.read_rows(source, batches, Rows(header.dim, wanted if source.size else 0, wanted))
+    rows = Rows(header.dim, wanted if source.size else 0, wanted, source.dtype)
+    found = lines.read_rows(source, batches, rows)
     if len(found.keys) < wanted:
         raise header.cut_short(source, len(found.keys))
     if found.keys[wanted:] not in ([], ["<unk>"]):  # GloVe adds that row, and does not count it
