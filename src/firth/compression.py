@@ -5,6 +5,7 @@ import errno
 import gzip
 import io
 import lzma
+import os
 import re
 import zipfile
 import zlib
@@ -18,10 +19,10 @@ from firth.errors import FormatError
 from firth.files import StrPath
 
 _SIGNATURES = {
-    ".gz": rb"\x1f\x8b\x08",
-    ".bz2": rb"BZh[1-9](1AY&SY|\x17rE8P\x90)",
-    ".xz": rb"\xfd7zXZ\x00",
-    ".zst": rb"\x28\xb5\x2f\xfd",
+    ".gz": re.compile(rb"\x1f\x8b\x08"),
+    ".bz2": re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)"),
+    ".xz": re.compile(rb"\xfd7zXZ\x00"),
+    ".zst": re.compile(rb"\x28\xb5\x2f\xfd"),
 }
 SUFFIXES = tuple(_SIGNATURES)
 ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")  # the second starts an empty archive
@@ -32,13 +33,13 @@ ZipMember = Callable[[], AbstractContextManager[BinaryIO]]  # opens a file in an
 
 def plain_suffix(path: StrPath) -> str:
     """The lower-case suffix of `path` under any compression: `.txt` for `a.TXT.gz`."""
-    name = Path(Path(path).name.lower())
+    name = Path(os.fspath(path).lower())
     return (Path(name.stem) if name.suffix in SUFFIXES else name).suffix
 
 
 def compression_of(head: bytes) -> str | None:
     """The suffix of the compression that a file's first bytes show, if any."""
-    return next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, head)), None)
+    return next((kind for kind, signature in _SIGNATURES.items() if signature.match(head)), None)
 
 
 @contextmanager

@@ -5,12 +5,17 @@ Libraries of file types know few of this field's files, and take text that start
 
 import codecs
 import re
+from functools import cache
 
 HEAD_BYTES = 4096  # enough for every signature
 
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")  # less Ctrl-Z and Escape, which text can hold
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-_ZIP = rb"PK\x03\x04.*?"
+# A zip archive up to the name of its first file, or of any. What the files hold says nothing of its kind.
+_FIRST_IN_ZIP = rb"PK\x03\x04.{26}"
+_IN_ZIP = rb"(?=PK\x03\x04).*?" + _FIRST_IN_ZIP
+_OFFICE_PART = rb"(\[Content_Types\]\.xml|_rels/|docProps/|(xl|word|ppt)/[\w/]+\.xml)"
+NUMPY = rb"\x93NUMPY|" + _FIRST_IN_ZIP + rb"[^\x00-\x1f]{1,255}?\.npy"
 
 # The first signature that matches counts.
 _NOT_TEXT = {
@@ -23,12 +28,10 @@ _NOT_TEXT = {
     "a sound file": rb"RIFF.{4}WAVEfmt|ID3[\x02-\x04]|OggS\x00|fLaC\x00",
     "a video": rb"RIFF.{4}AVI LIST|\x00{3}.ftyp|\x1aE\xdf\xa3",
     "a PDF document": rb"%PDF-\d",
-    "an Office document": rb"\xd0\xcf\x11\xe0\xa1\xb1|"
-    + _ZIP
-    + rb"(\[Content_Types\]\.xml|_rels/|docProps/)",
-    "an OpenDocument file or an e-book": _ZIP + rb"mimetypeapplication/",
-    "a PyTorch checkpoint": _ZIP + rb"data\.pkl|\x80\x02\x8a\x0al\xfc\x9cF",
-    "a NumPy file": rb"\x93NUMPY|PK\x03\x04.{26,300}?\.npy",
+    "an Office document": rb"\xd0\xcf\x11\xe0\xa1\xb1|" + _IN_ZIP + _OFFICE_PART,
+    "an OpenDocument file or an e-book": _FIRST_IN_ZIP + rb"mimetype.{0,64}application/",
+    "a PyTorch checkpoint": _FIRST_IN_ZIP + rb"[^/\x00-\x1f]{1,255}/data\.pkl|\x80\x02\x8a\x0al\xfc\x9cF",
+    "a NumPy file": NUMPY,
     "a tar archive": rb".{257}ustar(\x00|  \x00)",
     "a 7-Zip archive": rb"7z\xbc\xaf\x27\x1c",
     "a RAR archive": rb"Rar!\x1a\x07",
@@ -67,7 +70,7 @@ def not_text(head: bytes) -> str | None:
     Returns:
         A name such as "a PNG picture", or None. Zip archives and Parquet files get None: they may hold text.
     """
-    return _first_match(_NOT_TEXT, head)
+    return _first_match(_NOT_TEXT, head) if _any_signature().match(head, 0, HEAD_BYTES) else None
 
 
 def markup(head: bytes) -> str | None:
@@ -95,6 +98,12 @@ def is_wide_text(head: bytes) -> bool:
         head: The file's first bytes, decompressed.
     """
     return head.startswith(_WIDE_MARKS)
+
+
+@cache
+def _any_signature() -> re.Pattern[bytes]:
+    """One match passes a file of text, which counts in a folder of many small ones."""
+    return re.compile(b"|".join(_NOT_TEXT.values()), re.DOTALL)
 
 
 def _first_match(signatures: dict[str, bytes], head: bytes) -> str | None:

@@ -41,3 +41,13 @@ def test_faults_are_placed(fresh, columns, message):
     pq.write_table(pa.table(columns), path := fresh())
     with pytest.raises(FormatError, match=message):
         read(path)
+
+
+@pytest.mark.parametrize(
+    "keys", [{"word": pa.array(["a", "b"]).dictionary_encode()}, {"id": pa.array([5, 6])}]
+)
+def test_keys_may_be_categories_or_ids(tmp_path, keys):
+    pq.write_table(pa.table({**keys, "vector": [[1.0, 2.0], [3.0, 4.0]]}), path := tmp_path / "a.parquet")
+    found = read(path)
+    assert [found.keys] == [column.to_pylist() for column in keys.values()]
+    assert found.matrix.tolist() == [[1, 2], [3, 4]]

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from firth.formats import FormatError, streams
+from firth.formats import FormatError, read, streams
 
 KEYS = ["NA", "new york", 'a"b,c', "東京", "7"]
 ROWS = np.random.default_rng(0).standard_normal((5, 3), np.float32)
@@ -106,3 +106,8 @@ def test_rows_cross_chunks(load, monkeypatch, limit):
 def test_faults_are_placed(load, row, message):
     with pytest.raises(FormatError, match=message):
         load(f"word,x,y\ncat,0.5,1.5\ndog,2.5,3.5\n{row}\nhen,0.5,0.5\n".encode())
+
+
+def test_rows_past_the_limit_are_not_read(tmp_path):
+    (path := tmp_path / "a.csv").write_text("word,a,b\nx,1.5,2\n,,\ny,3,4\nz,oops,1\n")
+    assert read(path, limit=2).keys == ["x", "y"]

@@ -132,3 +132,15 @@ def test_any_damaged_byte_of_an_archive_is_harmless_or_a_value_error(read):
         except ValueError as error:
             refused += "a.zip" in str(error)
     assert refused > 30
+
+
+@pytest.mark.filterwarnings("ignore:skipped what is not text")
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("data.pkl", b"\x80\x04\x95"), ("m.npy", b"\x93NUMPY"), ("b.png", b"\x89PNG\r\n docProps/ x_rels/")],
+)
+def test_a_zip_of_texts_is_not_named_after_another_file_in_it(sentences_of, tmp_path, name, content):
+    with zipfile.ZipFile(path := tmp_path / "texts.zip", "w") as archive:
+        archive.writestr("a.txt", "one two")
+        archive.writestr(name, content)
+    assert sentences_of(firth.read_corpus(path, min_count=1)) == [["one", "two"]]

@@ -91,6 +91,14 @@ def test_paragraphs_need_no_blank_lines(read):
     assert sum(found in expected for found in read(wrapped(paragraphs(), gap="\n"))) >= 0.7 * len(expected)
 
 
+@pytest.mark.filterwarnings("ignore:joined the lines")
+def test_short_first_lines_and_dialogue_hide_no_margin(read):
+    texts = [" ".join(sentences(2, lengths=(19, 22), seed=seed)) for seed in range(30)]
+    pages = [wrapped([text], initial_indent=" " * 40).lstrip() + "\n\nYes?" * 6 for text in texts]
+    expected = [line.lower().split() for text in texts for line in (text, *["Yes?"] * 6)]
+    assert read("\n\n".join(pages)) == expected
+
+
 @pytest.mark.parametrize(
     "lines",
     [

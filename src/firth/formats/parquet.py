@@ -41,7 +41,8 @@ def _count_values(metadata: Any) -> int:
 
 def _read_table(table: Any, source: Source) -> Embeddings:
     schema = table.schema_arrow
-    key = _column(schema, "key", "strings", lambda type: type in (pa.string(), pa.large_string()))
+    has_ids = "id" in schema.names and "key" not in schema.names and not any(map(_is_text, schema.types))
+    key = _column(schema, "id" if has_ids else "key", "strings", _is_text)
     vector = _value_columns(schema)
     counted = schema.names.count("count") == 1 and types.is_integer(schema.field("count").type)
     wanted = min(table.metadata.num_rows, source.limit or table.metadata.num_rows)
@@ -88,6 +89,11 @@ def _column(schema: Any, name: str, kind: str, suits: Callable[[Any], bool]) -> 
             f"it needs a column {name!r}, or just one column of {kind}; it has {schema.names[:9]}"
         )
     return found[0]
+
+
+def _is_text(type: Any) -> bool:
+    """pandas writes its categories as a dictionary."""
+    return (type.value_type if types.is_dictionary(type) else type) in (pa.string(), pa.large_string())
 
 
 def _is_vector(type: Any) -> bool:

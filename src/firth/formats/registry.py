@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from firth import filetypes
 from firth.compression import compressing, plain_suffix
 from firth.errors import FormatError
 from firth.files import StrPath, replacing_together
@@ -53,7 +54,7 @@ FORMATS = {
     "gensim": Format("gensim_save"),
     "fasttext": Format("fasttext"),
     "parquet": Format("parquet", (".parquet",), rb"PAR1\x15"),
-    "numpy": Format("npz", (".npz", ".npy"), rb"\x93NUMPY|PK\x03\x04.{0,292}\.npy"),
+    "numpy": Format("npz", (".npz", ".npy"), filetypes.NUMPY),
     "word2vec-text": Format("word2vec_text", (".vec", ".txt"), signed=False),
     "word2vec-binary": Format("word2vec_binary", signed=False),
     "table": Format("table", signed=False),

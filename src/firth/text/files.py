@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, BinaryIO
 
 from firth import filetypes
@@ -34,14 +35,18 @@ class _OpenFile:
         rest = read_bytes(self.stream)
         return itertools.chain([self.head + next(rest, b"")], rest)
 
+    @cached_property
+    def suffix(self) -> str:
+        return "" if self.is_part else plain_suffix(self.name)
+
     @property
     def is_parquet(self) -> bool:
-        is_named = plain_suffix(self.name) in tables.PARQUET_SUFFIXES
-        return not self.is_part and (is_named or self.head.startswith(tables.PARQUET_SIGNATURE))
+        is_signed = not self.is_part and self.head.startswith(tables.PARQUET_SIGNATURE)
+        return is_signed or self.suffix in tables.PARQUET_SUFFIXES
 
     @property
     def is_table(self) -> bool:
-        return self.is_parquet or plain_suffix(self.name) in tables.SUFFIXES
+        return self.is_parquet or self.suffix in tables.SUFFIXES
 
 
 _Read = Callable[[_OpenFile], Iterator[Any]]
@@ -197,7 +202,7 @@ def _non_text_kind(file: _OpenFile, encoding: str, in_folder: bool) -> str | Non
     # These two are text in a way, so they are read if they are named.
     if in_folder and _VECTORS.match(head):
         return "a file of vectors"
-    if in_folder and plain_suffix(file.name) == ".svg":
+    if in_folder and file.suffix == ".svg":
         return "an SVG picture"
     if not filetypes.is_binary(head) or (encoding != "auto" and b"\0" in "\n".encode(encoding)):
         return None

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 STDIN = Path("-")
@@ -43,7 +43,7 @@ def list_files(source: Any) -> list[ListedFile]:
 
 def is_ignored(name: str) -> bool:
     """Whether a file or folder of this name is left out of the folder that holds it."""
-    return name.startswith(".") or name == "_SUCCESS" or PurePath(name).suffix == ".checkpoint"
+    return name.startswith(".") or name == "_SUCCESS" or name.endswith(".checkpoint")
 
 
 def _files_at(name: Any) -> list[ListedFile]:
@@ -69,7 +69,7 @@ def _files_at(name: Any) -> list[ListedFile]:
 def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
     """The files under a folder in order of name. A folder that several links lead to counts once."""
     seen.add(folder.resolve())
-    for path in sorted(folder.iterdir()):
+    for path in sorted(folder.iterdir(), key=os.path.normcase):
         if is_ignored(path.name):
             continue
         if not path.is_dir():

@@ -16,6 +16,7 @@ SAMPLE = 1 << 17  # characters at the start of a file that decide for all of it
 _WIDTHS = range(25, 201)
 _CONTEXT = 2 * _WIDTHS.stop  # characters on each side of a line end that decide whether it stays
 _SENTENCE_END = tuple(".!?:…\"'”’»)。؟।")
+_LOWER_CASE = "[a-zß-öø-ÿά-ώа-џ]"  # Latin, Greek and Cyrillic
 
 # While lines are joined, these stand for a line end that stays and for one that leaves no space.
 _KEPT, _DROPPED = "\r", "\uffff"
@@ -53,7 +54,8 @@ def find_wrapping(text: str) -> Wrapping | None:
     if len(breaks) < max(len(followed) / 2, 4):
         return None
     lengths = sorted(len(line) for line, _ in breaks)
-    width = _percentile(lengths, 99)
+    longest = min(_percentile(lengths, 99), 1.5 * _percentile(lengths, 90))  # past it, two lines ran together
+    width = max(length for length in lengths if length <= longest)
     next_words = [after.split(maxsplit=1)[0] for _, after in breaks]
     if width not in _WIDTHS or fmean(_is_plain_word(word, width) for word in next_words) < 0.35:
         return None
@@ -62,7 +64,13 @@ def find_wrapping(text: str) -> Wrapping | None:
     needed = [len(line) + 1 + len(word) for (line, _), word in zip(breaks, next_words)]
     is_filled = fmean(room > width for room in needed) >= 0.9 and _vary([line for line, _ in breaks])
     margin = max(0.85 * _percentile(lengths, 90), 0.7 * width)
-    is_ragged = fmean(room > margin for room in needed) >= 0.7 and _has_paragraphs(pairs, width)
+    # A word processor's markup, or a dateline since removed, takes room from a paragraph's first line.
+    carried_on = {after for _, after in breaks}
+    inner = [room for room, (line, _) in zip(needed, breaks) if line in carried_on]
+    reaches_margin = any(
+        fmean(room > margin for room in some) >= 0.7 for some in (needed, inner) if len(some) >= 4
+    )
+    is_ragged = reaches_margin and _has_paragraphs(pairs, width)
     if not (is_filled or is_ragged):
         return None
 
@@ -73,8 +81,8 @@ def find_wrapping(text: str) -> Wrapping | None:
 
 
 def _has_margin(lines: list[str]) -> bool:
-    """Whether the longer lines are all about as long. This quickly rules out most files of records."""
-    lengths = sorted(map(len, filter(None, lines)))
+    """Whether the longer lines that stop inside a sentence are all about as long. Most records fail here."""
+    lengths = sorted(len(line) for line in lines if line and not line.endswith(_SENTENCE_END))
     return bool(lengths) and 0.85 * _percentile(lengths, 90) <= _percentile(lengths, 70) < _WIDTHS.stop
 
 
@@ -125,6 +133,8 @@ def _mark_kept_ends(text: str, wrapping: Wrapping) -> str:
     half = wrapping.width // 2
     # Headings, lists and verse: the line is under half full, and the next word would have fitted.
     after_short_line = rf"(?<!.{{{half}}}\n)(?! {{0,8}}\S{{{half}}})"
+    # But a full line that starts in lower case carries on the one before.
+    after_short_line += rf"(?! {{0,8}}{_LOWER_CASE}.{{{3 * half // 2},{wrapping.width}}}\n)"
     after_long_line = rf"(?<=.{{{3 * half}}}\n)"
     marked = re.sub(rf"\n(?:{_BEFORE_BLANK_LINE}|{after_short_line}|{after_long_line})", _KEPT, text)
 
