@@ -163,6 +163,11 @@ def test_sections_may_be_numbers(read, header, row):
     assert (found.questions, found.sections) == (questions, sections)
 
 
+@pytest.mark.parametrize("header", ["a,b,c,d", "a,a’,b,b’"])
+def test_a_lettered_header_is_no_question_above_short_words(read, header):
+    assert read(f"{header}\n男,王,女,后\n").questions == [("男", "王", "女", "后")]
+
+
 def test_whole_ratings_after_two_tags_are_no_sections(read):
     assert read("owl N hawk N 7\nrun V walk V 7\n").pairs == [("owl", "hawk"), ("run", "walk")]
 

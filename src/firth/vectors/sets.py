@@ -18,7 +18,6 @@ _PAIR, _QUESTION = "two words and a rating", "the four words of an analogy"
 _DECIMAL = re.compile(r"\d+[.,]\d+")
 _BAD_RATING = re.compile(r"nan|n/?a|null|none|[-+]?inf(inity)?|[-?]|#.+|.*\d[.,．]\d+\D*", re.IGNORECASE)
 _WORD_HEADING = re.compile(r"(word|verb|term)[ _-]?[12ab]", re.IGNORECASE)
-_LETTERS_HEADER = re.compile(r"\b(a b c d\b|a a\W b b\W|w1 w2 w3 w4)", re.IGNORECASE)  # of analogies
 _MEAN_HEADING = re.compile(r"mean|average|avg|gold", re.IGNORECASE)
 _RATER_HEADING = re.compile(r"\D*\d\d?")
 _SCORE_HEADING = re.compile(r"score|sim|related|rating|human", re.IGNORECASE)
@@ -26,10 +25,12 @@ _QUESTION_HEADINGS = [  # of the four words, without case, spaces or underscores
     *(("word1", "word2", "word3", last) for last in ("word4", "target", "answer", "expected")),
     ("w1", "w2", "w3", "w4"),
     ("a", "b", "c", "d"),
+    *(("a", f"a{mark}", "b", f"b{mark}") for mark in "*'’′"),
 ]
 _THIRD_WORD_HEADING = re.compile(r"(word|verb|term)[ _-]?3|word[ _-]c", re.IGNORECASE)
 _SECTION_HEADING = re.compile(r"section|category|type|group|relation|class", re.IGNORECASE)
 _PART_OF_SPEECH = re.compile(r"[a-z]|noun|verb|adj(ective)?|adv(erb)?|(nn|vb|jj|rb)[a-z]?", re.IGNORECASE)
+_LETTER = re.compile("[A-Za-z]")
 _TAGGED = re.compile(r".+-[nvjar]")  # MEN's parts of speech: sun-n
 
 
@@ -117,7 +118,7 @@ def _holds_analogies(rows: list[Row], words: list[int], numbers: list[int]) -> b
     if not numbers:
         return len(words) <= 5
     header = _header(rows, numbers[-1])
-    if _names_third_word(header) or _LETTERS_HEADER.search(" ".join(header.cells)):
+    if _names_third_word(header):
         return True
     if any(_SCORE_HEADING.search(header[c]) or _MEAN_HEADING.search(header[c]) for c in numbers):
         return False
@@ -208,7 +209,8 @@ def _headed_analogies(name: str, rows: list[Row], words: list[int], numbers: lis
             continue
         columns = list(map(headings.index, expected))
         # Letters may also head the columns of four raters, or be the words of a question.
-        if expected[0] != "a" or (set(columns) <= set(words) and _has_long_words(rows)):
+        has_letters = all(_LETTER.fullmatch(rows[-1][column]) for column in columns)
+        if expected[0] != "a" or (set(columns) <= set(words) and not has_letters):
             others = [column for column in words + numbers if column not in columns]
             labels = [column for column in others if _SECTION_HEADING.search(header[column])]
             labels = labels or [column for column in others if column in words]
@@ -225,12 +227,7 @@ def _analogies(name: str, rows: list[Row], words: list[int], numbers: list[int])
             "add a header that calls them word1 to word4, or word1, word2 and score"
         )
     width = max(words + numbers) + 1
-
-    def is_header(row: Row) -> bool:
-        is_lettered = not row.section and _LETTERS_HEADER.search(" ".join(row.cells))
-        return _names_words(row) or bool(is_lettered and _has_long_words(rows))
-
-    if headers := [i for i, row in enumerate(rows[:10]) if is_header(row)]:
+    if headers := [i for i, row in enumerate(rows[:10]) if _names_words(row)]:
         start = headers[0] + 1
     elif numbers and (header := _header(rows, numbers[-1]))[numbers[-1]]:
         start = rows.index(header) + 1
@@ -274,10 +271,6 @@ def _numbers_sections(rows: list[Row], column: int) -> bool:
 def _section_name(cell: str) -> str:
     """A spreadsheet may have written section 1 as 1.0."""
     return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
-
-
-def _has_long_words(rows: list[Row]) -> bool:
-    return any(len(cell) > 2 for cell in rows[-1].cells)
 
 
 def _names_third_word(row: Row) -> bool:
