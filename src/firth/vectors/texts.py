@@ -57,9 +57,12 @@ class TextTokens:
     def means(self, weights: Weights = "mean") -> tuple[np.ndarray, np.ndarray]:
         """Each text's vector, and how many of its tokens went into it. `weights` is that of `embed`."""
         require_choice("weights", weights, _WEIGHTS)
-        vectors, encoded, rows = self.vectors, self.encoded, self.rows
-        scales = sif_weights(rows, vectors.counts, len(vectors)) if weights == "sif" else np.ones(len(rows))
-        matrix, known = bag_means(self.table, self.places, scales, encoded.ids, encoded.offsets)
+        vectors, encoded, scales = self.vectors, self.encoded, None
+        if weights == "sif":
+            scales = np.empty(len(self.table) + 1)  # the last is for place −1
+            scales[self.places] = sif_weights(self.rows, vectors.counts, len(vectors))
+        places = self.places.astype(np.int32).take(encoded.ids)
+        matrix, known = bag_means(self.table, places, encoded.offsets, scales)
         if not np.isfinite(matrix).all():
             vectors.find(encoded.words)  # names the damaged row, if there is one
             raise ValueError("the mean of a text's vectors is too large for float32")
