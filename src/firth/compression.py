@@ -67,7 +67,7 @@ def unzipping(stream: BinaryIO, name: StrPath) -> Iterator[dict[str, ZipMember]]
     """
     if not stream.seekable():
         raise FormatError(f"{name} is a zip archive, which cannot be read from a pipe; give its path")
-    with _naming_zip_faults(name):
+    with _naming_damage(name), _naming_zip_faults(name):
         archive = zipfile.ZipFile(stream)
     with archive:
         names = sorted(archive.namelist(), key=lambda inner: inner.split("/"))
@@ -81,21 +81,19 @@ def unzipping(stream: BinaryIO, name: StrPath) -> Iterator[dict[str, ZipMember]]
 @contextmanager
 def _open_member(archive: zipfile.ZipFile, inner: str, name: str) -> Iterator[BinaryIO]:
     """Its bytes, decompressed. Damage, a password or an unknown method of packing is a FormatError."""
-    with _naming_zip_faults(name):
-        stream: Any = archive.open(inner)
-    with _naming_damage(name), io.BufferedReader(stream) as packed, decompressing(packed, name) as plain:
-        yield plain
+    with _naming_damage(name):
+        with _naming_zip_faults(name):
+            stream: Any = archive.open(inner)
+        with io.BufferedReader(stream) as packed, decompressing(packed, name) as plain:
+            yield plain
 
 
 @contextmanager
 def _naming_zip_faults(name: StrPath) -> Iterator[None]:
     try:
-        with _naming_damage(name):
-            yield
+        yield
     except RuntimeError as error:  # a password, or a method or version that Python lacks
         raise FormatError(f"{name}: {error}; unpack the archive first") from None
-    except FormatError:
-        raise
     except (ValueError, OverflowError) as error:  # a name that does not decode, or an impossible offset
         raise FormatError(f"{name}: the archive is damaged ({error})") from None
 

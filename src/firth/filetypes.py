@@ -10,7 +10,7 @@ from functools import cache
 HEAD_BYTES = 4096  # enough for every signature
 
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")  # less Ctrl-Z and Escape, which text can hold
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)  # start UTF-16 and UTF-32
 # A zip archive up to the name of its first file, or of any. What the files hold says nothing of its kind.
 _FIRST_IN_ZIP = rb"PK\x03\x04.{26}"
 _IN_ZIP = rb"(?=PK\x03\x04).*?" + _FIRST_IN_ZIP
@@ -73,13 +73,13 @@ def not_text(head: bytes) -> str | None:
     return _first_match(_NOT_TEXT, head) if _any_signature().match(head, 0, HEAD_BYTES) else None
 
 
-def markup(head: bytes) -> str | None:
-    """Name a well-known kind of structured text, such as "a web page" or "JSON", or return None.
+def well_known(head: bytes) -> str | None:
+    """Name what `not_text` does, or a kind of structured text such as "a web page" or "JSON".
 
     Args:
         head: The file's first bytes, decompressed.
     """
-    return _first_match(_MARKUP, head.removeprefix(codecs.BOM_UTF8).lstrip())
+    return not_text(head) or _first_match(_MARKUP, head.removeprefix(codecs.BOM_UTF8).lstrip())
 
 
 def is_binary(head: bytes) -> bool:
@@ -88,16 +88,7 @@ def is_binary(head: bytes) -> bool:
     Args:
         head: The file's first bytes, decompressed.
     """
-    return not is_wide_text(head) and _CONTROL.search(head) is not None
-
-
-def is_wide_text(head: bytes) -> bool:
-    """Whether a file starts with the byte order mark of UTF-16 or UTF-32.
-
-    Args:
-        head: The file's first bytes, decompressed.
-    """
-    return head.startswith(_WIDE_MARKS)
+    return not head.startswith(WIDE_MARKS) and _CONTROL.search(head) is not None
 
 
 @cache

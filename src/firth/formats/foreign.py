@@ -17,16 +17,11 @@ SUFFIX = re.compile(
 )
 
 
-def well_known(source: Source) -> str | None:
-    """The name of a well-known kind of file, such as "a web page"."""
-    return filetypes.not_text(source.head) or filetypes.markup(source.head)
-
-
 def describe(source: Source) -> str:
     """What a file that holds no vectors is, in words that follow "this is"."""
-    if name := well_known(source):
+    if name := filetypes.well_known(source.head):
         return name
-    if filetypes.is_wide_text(source.head):
+    if source.head.startswith(filetypes.WIDE_MARKS):
         return "text in UTF-16 or UTF-32, which must first be saved as UTF-8"
     if filetypes.is_binary(source.head):
         return "binary data with no header that tells its format"

@@ -8,7 +8,6 @@ from pathlib import Path
 from firth import filetypes
 from firth.files import StrPath, require_writable
 from firth.formats.containers import is_archive
-from firth.formats.foreign import well_known
 from firth.formats.registry import FORMATS, detect, holds_model, key_file, read
 from firth.formats.streams import opened
 
@@ -78,7 +77,7 @@ def _describe(path: Path) -> str:
             head = source.head
         if is_archive(source):
             return "a zip archive"
-        known = well_known(source)
+        known = filetypes.well_known(head)
         if known == _name("firth"):  # even if it is damaged
             return _name("firth")
         format = detect(path)

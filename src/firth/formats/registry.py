@@ -91,16 +91,17 @@ def read(
     if Path(path).is_dir():
         read_part = partial(read, limit=limit, format=format, progress=progress)
         return containers.read_parts(Path(path), limit, read_part).first(limit)
-    with reporter(progress) as report, _unpacked(path, format, limit, network, encoding, report) as source:
+    wanted = {"limit": limit, "network": network, "encoding": encoding}
+    with reporter(progress) as report, _unpacked(path, format, report=report, **wanted) as source:
         if not source.head:
             raise source.error("the file is empty")
         if (name := format or _recognise(source)) is None:
             raise _not_vectors(source)
         try:
-            wanted = replace(source, dtype=np.float64 if float64 else np.float32)
-            found = _function(name, "read")(wanted).first(limit)
+            typed = replace(source, dtype=np.float64 if float64 else np.float32)
+            found = _function(name, "read")(typed).first(limit)
         except FormatError:
-            if not FORMATS[name].signed and foreign.well_known(source):
+            if not FORMATS[name].signed and filetypes.well_known(source.head):
                 raise _not_vectors(source) from None
             raise
     # A model's rows go with those of its other tables, so none may drop out.
@@ -114,10 +115,10 @@ def _not_vectors(source: Source) -> FormatError:
 
 
 @contextmanager
-def _unpacked(path: StrPath, format: str | None, *wanted: Any) -> Iterator[Source]:
+def _unpacked(path: StrPath, format: str | None, **wanted: Any) -> Iterator[Source]:
     """The file itself, or the one that is meant in a zip archive."""
     file, name = containers.split_archive_path(Path(path))
-    with opened(file, *wanted) as source:
+    with opened(file, **wanted) as source:
         if name and not containers.is_archive(source):
             raise source.error(f"it is no zip archive or folder, so it does not hold {name}")
         if format == "numpy" or not containers.is_archive(source):

@@ -29,10 +29,18 @@ class Header:
         return Header(int(found[1]), int(found[2]), found.end()) if found else None
 
     @staticmethod
-    def required(source: Source) -> "Header":
+    def required(source: Source, bytes_per_value: int) -> tuple["Header", int]:
+        """The header and the number of rows to read, if the file is large enough to hold them."""
         if (header := Header.of(source)) is None:
             raise source.error("a word2vec file starts with its numbers of rows and dimensions", "header")
-        return header
+        if not 1 <= header.dim <= MAX_DIM:
+            raise source.error(f"vectors have 1 to {MAX_DIM:,} dimensions, not {header.dim:,}", "header")
+        wanted = min(header.rows, source.limit or header.rows)
+        if source.size is not None and wanted * header.dim * bytes_per_value > source.size:
+            promise = f"{header.rows:,} rows of {header.dim:,} values"
+            problem = f"it promises {promise}, but the file ends at byte {source.size:,}"
+            raise source.error(problem, "header", CutShortError)
+        return header, wanted
 
     def cut_short(self, source: Source, rows: int) -> FormatError:
         problem = f"the file is cut short here, though its header promises {self.rows:,} rows"
@@ -40,17 +48,6 @@ class Header:
 
     def exceeded(self, source: Source) -> FormatError:
         return source.error(f"more follows the {self.rows:,} rows that it promises", "header")
-
-    def wanted(self, source: Source, bytes_per_value: int) -> int:
-        """The number of rows to read, if the file is large enough to hold them."""
-        if not 1 <= self.dim <= MAX_DIM:
-            raise source.error(f"vectors have 1 to {MAX_DIM:,} dimensions, not {self.dim:,}", "header")
-        rows = min(self.rows, source.limit or self.rows)
-        if source.size is not None and rows * self.dim * bytes_per_value > source.size:
-            promise = f"{self.rows:,} rows of {self.dim:,} values"
-            problem = f"it promises {promise}, but the file ends at byte {source.size:,}"
-            raise source.error(problem, "header", CutShortError)
-        return rows
 
 
 class Rows:

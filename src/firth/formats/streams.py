@@ -32,12 +32,12 @@ class Source:
     path: Path
     head: bytes  # the first bytes, by which formats are told apart
     size: int | None  # None where only reading will tell: a compressed file or a pipe
-    limit: int | None
-    network: bool
-    encoding: str
-    report: Report
     _stream: BinaryIO
     _file: io.BufferedReader
+    limit: int | None = None
+    network: bool = False
+    encoding: str = "utf-8"
+    report: Report = silent
     dtype: type = np.float32  # that rows of text are parsed to
 
     def error(self, problem: str, place: str = "", kind: type[FormatError] = FormatError) -> FormatError:
@@ -122,17 +122,12 @@ class Source:
 
 
 @contextmanager
-def opened(
-    path: StrPath,
-    limit: int | None = None,
-    network: bool = False,
-    encoding: str = "utf-8",
-    report: Report = silent,
-) -> Iterator[Source]:
+def opened(path: StrPath, **wanted: Any) -> Iterator[Source]:
+    """The file at `path`. What is `wanted` of it are those fields of `Source` that have a default."""
     with Path(path).open("rb") as file, decompressing(file, path) as stream:
         status = os.fstat(file.fileno())
         size = status.st_size if stream is file and stat.S_ISREG(status.st_mode) else None
-        yield Source(Path(path), stream.read(HEAD), size, limit, network, encoding, report, stream, file)
+        yield Source(Path(path), stream.read(HEAD), size, stream, file, **wanted)
 
 
 @dataclass(frozen=True)

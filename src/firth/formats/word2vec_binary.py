@@ -27,8 +27,7 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Embeddings:
-    header = Header.required(source)
-    wanted = header.wanted(source, bytes_per_value=4)
+    header, wanted = Header.required(source, bytes_per_value=4)
     rows = Rows(header.dim, wanted if source.size else 0, wanted)
 
     def store(part: tuple[bytes, list[bytes], int, np.ndarray]) -> bytes:

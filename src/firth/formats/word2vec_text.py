@@ -12,8 +12,7 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Embeddings:
-    header = Header.required(source)
-    wanted = header.wanted(source, bytes_per_value=2)
+    header, wanted = Header.required(source, bytes_per_value=2)
     # Two lines too many, to learn whether the file goes on.
     batches = lines.batched(source, header.length, wanted + 2 * (wanted == header.rows))
     rows = Rows(header.dim, wanted if source.size else 0, wanted, source.dtype)

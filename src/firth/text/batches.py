@@ -67,7 +67,7 @@ def number_tokens(sentences: Iterable[Any]) -> Encoded:
             offsets.append(offsets[-1] + len(sentence))
             yield sentence
 
-    ids = np.concatenate([numbering.number(chunk.tokens) for chunk in chunks.token_chunks(tokens())])
+    ids = np.concatenate([numbering.number(chunk.pieces) for chunk in chunks.token_chunks(tokens())])
     return Encoded(numbering.words(), ids, np.array(offsets))
 
 

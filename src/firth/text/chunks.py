@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from firth.text.tokenizer import Tokenizer
 
@@ -14,12 +14,18 @@ _LONGEST_RUN = 50_000_000
 _UP_TO_LAST_SPACE = re.compile(r".*(?=[\s\0- ])", re.DOTALL)
 
 
-@dataclass(frozen=True)
-class Tokens:
-    """The tokens of several sentences, end to end."""
+# Text is UTF-8. So are strings, with a NUL between them. Integers are an array of 64 bits each.
+# Objects are tokens of any kind, in a list.
+Form = Literal["text", "strings", "integers", "objects"]
 
-    tokens: list[Any]
-    ends: list[int]  # the places in `tokens` where a sentence stops. The last sentence may run on
+
+@dataclass(frozen=True)
+class Chunk:
+    """The text or tokens of several sentences, end to end. The last sentence may run on."""
+
+    form: Form
+    pieces: Any
+    ends: Sequence[int] = ()  # the places among the tokens where a sentence stops. Text has its line feeds
 
 
 def batched(rows: Iterable[Any], size: int, most_rows: float = math.inf) -> Iterator[list[Any]]:
@@ -75,29 +81,29 @@ def _last_cut(block: str, size: int, tokenizer: Tokenizer) -> int | None:
     return None
 
 
-def token_chunks(sentences: Iterable[list[Any]]) -> Iterator[Tokens]:
+def token_chunks(sentences: Iterable[list[Any]]) -> Iterator[Chunk]:
     """The tokens of `sentences` in chunks. They are copied at once, since a generator may reuse its list."""
     tokens: list[Any] = []
     ends: list[int] = []
     for sentence in sentences:
         if len(sentence) > TOKENS:
-            yield Tokens(tokens, ends)
+            yield Chunk("objects", tokens, ends)
             yield from _parts(sentence)
             tokens, ends = [], [0]
             continue
         tokens += sentence
         ends.append(len(tokens))
         if ends[-1] + len(ends) >= TOKENS:
-            yield Tokens(tokens, ends)
+            yield Chunk("objects", tokens, ends)
             tokens, ends = [], []
-    yield Tokens(tokens, ends)
+    yield Chunk("objects", tokens, ends)
 
 
-def _parts(tokens: list[Any]) -> Iterator[Tokens]:
-    return (Tokens(tokens[start : start + TOKENS], []) for start in range(0, len(tokens), TOKENS))
+def _parts(tokens: list[Any]) -> Iterator[Chunk]:
+    return (Chunk("objects", tokens[start : start + TOKENS]) for start in range(0, len(tokens), TOKENS))
 
 
-def function_chunks(chunks: Iterable[str], tokenizer: Tokenizer) -> Iterator[Tokens]:
+def function_chunks(chunks: Iterable[str], tokenizer: Tokenizer) -> Iterator[Chunk]:
     """The tokens that a user's function finds in each line. It runs on the caller's thread alone.
 
     Args:

@@ -26,8 +26,7 @@ class EncodingError(ValueError):
 
 def read_bytes(stream: BinaryIO) -> Iterator[bytes]:
     """The rest of `stream`, in blocks."""
-    while data := stream.read(BLOCK_BYTES):
-        yield data
+    return iter(lambda: stream.read(BLOCK_BYTES), b"")
 
 
 def guess_encoding(data: bytes) -> str | None:

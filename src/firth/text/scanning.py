@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numba import uint64
@@ -21,6 +21,7 @@ from numba import uint64
 from firth.jit import lean_kernel
 from firth.text import chunks
 from firth.text.boundaries import CLOSING_MARKS, SEPARATORS
+from firth.text.chunks import Chunk, Form
 from firth.text.corpus import Corpus
 from firth.text.interning import LINE_END, NUL, WHITE_SPACE, Interner
 from firth.text.numbering import END, Numbering, sentences_of
@@ -31,10 +32,6 @@ from firth.text.sources import SourceReader
 from firth.text.stream import IdStream
 from firth.text.tokenizer import Kind, Tokenizer, Version
 
-# Text is UTF-8. So are strings, with a NUL between them. Integers are written likewise, in hexadecimal.
-# Objects are tokens that fit none of these, in a list.
-_Form = Literal["text", "strings", "integers", "objects"]
-
 # The pieces that are remembered, beyond the number and size of the words.
 _CACHED_PIECES = 900_000
 _CACHED_BYTES = 32 << 20
@@ -42,15 +39,8 @@ _LINE_END_IDS = Ragged(np.array([END], np.int32), np.ones(1, np.int32))
 
 
 @dataclass(frozen=True)
-class _Chunk:
-    form: _Form
-    pieces: Any
-    ends: list[int]  # as in `chunks.Tokens`. Text has its line feeds instead
-
-
-@dataclass(frozen=True)
 class _Coded:
-    form: _Form
+    form: Form
     pieces: Any  # the distinct ones
     codes: np.ndarray  # for each occurrence, its place among them counting from 1, or LINE_END
     counts: np.ndarray  # of each code
@@ -81,27 +71,27 @@ def scan_tokens(reader: SourceReader, tokenizer: Tokenizer, threads: int) -> Cor
     return Corpus(words, counts, tokenizer, decoder.tokens, len(ids) - decoder.tokens, ids)
 
 
-def _chunks(reader: SourceReader, tokenizer: Tokenizer) -> Iterator[_Chunk]:
+def _chunks(reader: SourceReader, tokenizer: Tokenizer) -> Iterator[Chunk]:
     if not reader.holds_texts:
         return map(_pack, chunks.token_chunks(reader.rows()))
     texts = chunks.text_chunks(reader.blocks(), tokenizer)
     if tokenizer.kind == "function":
         return map(_pack, chunks.function_chunks(texts, tokenizer))
     errors = "replace" if tokenizer.kind == "words" else "strict"  # half a surrogate pair is no letter
-    return (_Chunk("text", text.encode(errors=errors), []) for text in texts)
+    return (Chunk("text", text.encode(errors=errors)) for text in texts)
 
 
-def _pack(chunk: chunks.Tokens) -> _Chunk:
+def _pack(chunk: Chunk) -> Chunk:
     """Tokens as bytes if they allow it, so that a thread can work on them without the GIL."""
     with suppress(TypeError):
-        data = "\0".join(chunk.tokens).encode()
+        data = "\0".join(chunk.pieces).encode()
         cuts = np.frombuffer(b"\0%b\0" % data, np.uint8) == 0
-        if np.count_nonzero(cuts) == len(chunk.tokens) + 1 and not (cuts[1:] & cuts[:-1]).any():
-            return _Chunk("strings", data, chunk.ends)  # no token is empty or holds a NUL
+        if np.count_nonzero(cuts) == len(chunk.pieces) + 1 and not (cuts[1:] & cuts[:-1]).any():
+            return Chunk("strings", data, chunk.ends)  # no token is empty or holds a NUL
     with suppress(TypeError, struct.error):
-        data = struct.Struct(f"{len(chunk.tokens)}q").pack(*chunk.tokens)
-        return _Chunk("integers", np.frombuffer(data, np.uint64), chunk.ends)
-    return _Chunk("objects", chunk.tokens, chunk.ends)
+        data = struct.Struct(f"{len(chunk.pieces)}q").pack(*chunk.pieces)
+        return Chunk("integers", np.frombuffer(data, np.uint64), chunk.ends)
+    return chunk
 
 
 def _in_hexadecimal(numbers: np.ndarray) -> bytes:
@@ -111,7 +101,7 @@ def _in_hexadecimal(numbers: np.ndarray) -> bytes:
     return binascii.hexlify(np.ascontiguousarray(lowest).data, b"\0", lowest.shape[1])
 
 
-def _separator(form: _Form) -> int:
+def _separator(form: Form) -> int:
     return WHITE_SPACE if form == "text" else NUL
 
 
@@ -143,7 +133,7 @@ def _translate(data: np.ndarray, table: np.ndarray, result: np.ndarray) -> None:
         result[at] = table[uint64(256 * ends_piece + data[at])]
 
 
-def _code(tokenizer: Tokenizer, chunk: _Chunk) -> _Coded:
+def _code(tokenizer: Tokenizer, chunk: Chunk) -> _Coded:
     pieces: Any
     if chunk.form == "objects":
         numbering = Numbering()
@@ -165,7 +155,7 @@ class _PieceDecoder:
         self._tokenizer = tokenizer
         self._words = Interner(WHITE_SPACE)  # numbers the words of texts
         self._numbering = Numbering()  # numbers the tokens of token lists
-        self._seen: dict[_Form, tuple[Interner, Ragged]] = {}  # the pieces so far, and the ids behind each
+        self._seen: dict[Form, tuple[Interner, Ragged]] = {}  # the pieces so far, and the ids behind each
         self.counts = np.zeros(0, np.int64)
         self.tokens = 0
 
@@ -195,7 +185,7 @@ class _PieceDecoder:
             self._seen[chunk.form] = seen, piece_ids
         return piece_ids.take(codes[codes != LINE_END])
 
-    def _ids_of_new(self, form: _Form, pieces: str) -> Ragged:
+    def _ids_of_new(self, form: Form, pieces: str) -> Ragged:
         if form == "text":
             return sentences_of(self._words.intern(self._tokenizer.spaced(pieces).encode()) - 1)
         if form == "strings":
