@@ -14,6 +14,9 @@ from firth.vectors import load
 from firth.vectors.checks import require_choice, require_count
 
 _USUAL_LR = 0.05
+# Of firth's usual rate. At this, fastText's default model scores as it does in fastText, on 1.1M and 4.3M
+# tokens of English. At the whole rate it gains 0.02 to 0.06 in similarity, but may lose 0.06 in analogies.
+_SUBWORD_SHARE = 0.7
 _AS_FASTTEXT = {"tokenizer": "spaces", "lowercase": False, "unwrap": False, "weight_decay": 0, "spelling": 0}
 _KEPT = ("lr", "t", "minCountLabel", "wordNgrams", "lrUpdateRate", "label", "verbose", "pretrainedVectors")
 _OTHER_SPELLINGS = {
@@ -54,7 +57,7 @@ def train_unsupervised(
     Args:
         input: A UTF-8 file with a sentence on each line, and white space between its words.
         model: "skipgram" or "cbow".
-        lr: The learning rate at the start. 0.05 stands for firth's usual rate; see docs/fasttext.md.
+        lr: The learning rate at the start. docs/fasttext.md says which of firth's it stands for.
         dim: The length of a vector.
         ws: How many words on each side count as context.
         epoch: Passes over the text.
@@ -117,6 +120,8 @@ def _settings(given: dict[str, Any]) -> dict[str, Any]:
         settings |= {"subwords": (shortest, given["maxn"]), "buckets": given["bucket"]}
     threads = checked("thread", given["thread"], Annotated[int | None, Range(0)])
     share = checked("lr", given["lr"], Annotated[float, Range(0, open_below=True)]) / _USUAL_LR
+    if given["model"] == "skipgram" and given["loss"] == "ns" and "subwords" in settings:
+        share *= _SUBWORD_SHARE
     rate = default_rate(Settings(**settings)) * min(share, math.cbrt(share))
     return (
         settings
