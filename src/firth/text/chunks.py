@@ -1,7 +1,7 @@
 """A source in parts that threads can work on, cut where no token is harmed."""
 
-import math
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -28,7 +28,7 @@ class Chunk:
     ends: Sequence[int] = ()  # the places among the tokens where a sentence stops. Text has its line feeds
 
 
-def batched(rows: Iterable[Any], size: int, most_rows: float = math.inf) -> Iterator[list[Any]]:
+def batched(rows: Iterable[Any], size: int, most_rows: int = sys.maxsize) -> Iterator[list[Any]]:
     """Lists of `rows`. One ends when the lengths of its rows add up to `size`, or at `most_rows`."""
     batch, room = [], size
     for row in rows:

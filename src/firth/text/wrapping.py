@@ -13,9 +13,10 @@ from statistics import fmean, mode
 
 SAMPLE = 1 << 17  # characters at the start of a file that decide for all of it
 
+_MOST_BREAKS = 400  # that are weighed, spread over the sample
 _WIDTHS = range(25, 201)
 _CONTEXT = 2 * _WIDTHS.stop  # characters on each side of a line end that decide whether it stays
-_SENTENCE_END = tuple(".!?:…\"'”’»)。؟।")
+_SENTENCE_END = ".!?:…\"'”’»)。؟।"
 _LOWER_CASE = "[a-zß-öø-ÿά-ώа-џ]"  # Latin, Greek and Cyrillic
 
 # While lines are joined, these stand for a line end that stays and for one that leaves no space.
@@ -23,7 +24,7 @@ _KEPT, _DROPPED = "\r", "\uffff"
 _BEFORE_BLANK_LINE = r"(?=[^\S\n]{0,200}\n)"
 _AFTER_HYPHEN = re.compile(r"-\n(?<=\w-\n) {0,40}(?=\w)")
 _AFTER_SENTENCE = re.compile(
-    rf"\n(?<=[{re.escape(''.join(_SENTENCE_END))}]\n)(?=(?P<indent>[ \t]{{0,40}})(?P<word>\S{{0,200}}))"
+    rf"\n(?<=[{re.escape(_SENTENCE_END)}]\n)(?=(?P<indent>[ \t]{{0,40}})(?P<word>\S{{0,200}}))"
 )
 
 
@@ -48,11 +49,13 @@ def find_wrapping(text: str) -> Wrapping | None:
     if not _has_margin(lines):
         return None
     pairs = list(itertools.pairwise([*lines, ""]))
-    followed = {(line, after) for line, after in pairs if line and after}  # a repeat is no new evidence
+    followed = dict.fromkeys(filter(all, pairs))  # no line is blank, and a repeat is no new evidence
     # Where a line stops inside a sentence, and the next seems to carry it on.
-    breaks = [(line, after) for line, after in followed if not line.endswith(_SENTENCE_END)]
+    breaks = [(line, after) for line, after in followed if line[-1] not in _SENTENCE_END]
     if len(breaks) < max(len(followed) / 2, 4):
         return None
+    carried_on = {after for _, after in breaks}
+    breaks = breaks[:: len(breaks) // _MOST_BREAKS + 1]
     lengths = sorted(len(line) for line, _ in breaks)
     longest = min(_percentile(lengths, 99), 1.5 * _percentile(lengths, 90))  # past it, two lines ran together
     width = max(length for length in lengths if length <= longest)
@@ -65,7 +68,6 @@ def find_wrapping(text: str) -> Wrapping | None:
     is_filled = fmean(room > width for room in needed) >= 0.9 and _vary([line for line, _ in breaks])
     margin = max(0.85 * _percentile(lengths, 90), 0.7 * width)
     # A word processor's markup, or a dateline since removed, takes room from a paragraph's first line.
-    carried_on = {after for _, after in breaks}
     inner = [room for room, (line, _) in zip(needed, breaks) if line in carried_on]
     reaches_margin = any(
         fmean(room > margin for room in some) >= 0.7 for some in (needed, inner) if len(some) >= 4
@@ -75,14 +77,14 @@ def find_wrapping(text: str) -> Wrapping | None:
         return None
 
     blank_lines = sum(bool(line) and not after for line, after in pairs[:-2])
-    short_ends = sum(len(line) < width / 2 and line.endswith(_SENTENCE_END) for line, _ in followed)
+    short_ends = sum(len(line) < width / 2 and line[-1] in _SENTENCE_END for line, _ in followed)
     indent = mode(sorted(len(after) - len(after.lstrip()) for _, after in breaks))
     return Wrapping(width, blank_lines >= short_ends, indent)
 
 
 def _has_margin(lines: list[str]) -> bool:
     """Whether the longer lines that stop inside a sentence are all about as long. Most records fail here."""
-    lengths = sorted(len(line) for line in lines if line and not line.endswith(_SENTENCE_END))
+    lengths = sorted([len(line) for line in lines if line and line[-1] not in _SENTENCE_END])
     return bool(lengths) and 0.85 * _percentile(lengths, 90) <= _percentile(lengths, 70) < _WIDTHS.stop
 
 
@@ -101,7 +103,7 @@ def _vary(lines: list[str]) -> bool:
 def _has_paragraphs(pairs: list[tuple[str, str]], width: int) -> bool:
     """Whether sentences often end in the lines that are short or that a blank one follows."""
     last_lines = {line for line, after in pairs if line and (not after or len(line) < 0.75 * width)}
-    return sum(line.endswith(_SENTENCE_END) for line in last_lines) >= max(len(last_lines) / 3, 2)
+    return sum(line[-1] in _SENTENCE_END for line in last_lines) >= max(len(last_lines) / 3, 2)
 
 
 def _percentile(ascending: list[int], percent: int) -> int:
