@@ -48,7 +48,6 @@ def read_corpus(
         tokenizer: The setting of that name or, for further training, the model's own `Tokenizer`.
         known: Words that come first, and keep their ids whatever their count.
         report: Is told the progress.
-        changes: Any of `TextSettings` by name, such as `min_count=1`.
     """
     if isinstance(source, Corpus) and source.words[: len(known)] == list(known):
         return source
