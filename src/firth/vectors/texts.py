@@ -5,7 +5,6 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from types import SimpleNamespace
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -79,11 +78,6 @@ def batches_of(texts: Any) -> Iterator[list[Any]]:
     while len(batch := list(itertools.islice(items, _BATCH))) == _BATCH:
         yield batch
     yield batch
-
-
-def embed_batch(vectors: WordTable, texts: Sequence[Any], tokenizer: Split | None = None) -> SimpleNamespace:
-    """`look_up_tokens(...).means()`, with the texts' vectors as `matrix`."""
-    return SimpleNamespace(matrix=look_up_tokens(vectors, texts, tokenizer).means()[0])
 
 
 def look_up_tokens(

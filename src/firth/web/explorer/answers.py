@@ -9,7 +9,7 @@ import numpy as np
 from firth.settings import Range
 from firth.text import Key
 from firth.vectors import Vectors, clusters, projection, search
-from firth.vectors.texts import embed_batch, look_up_tokens
+from firth.vectors.texts import look_up_tokens
 from firth.web.explorer.keys import entry, known, meant, shown
 from firth.web.page import plain
 
@@ -126,7 +126,8 @@ def _sentence(vectors: Vectors, text: str, place: str) -> Record:
         text = _COMMAS.sub(" ", text)
     own_function = vectors.tokenizer and vectors.tokenizer.kind == "function"  # which no file can hold
     split = str.split if own_function else None
-    tokens = look_up_tokens(vectors, [text], split).of_text(0)
+    found = look_up_tokens(vectors, [text], split)
+    tokens = found.of_text(0)
     _require_few(tokens, "a sentence")
     if all(vector is None for _, vector in tokens):
         raise ValueError(f"the {place} sentence holds no word that the model knows")
@@ -136,7 +137,8 @@ def _sentence(vectors: Vectors, text: str, place: str) -> Record:
         else entry(vectors, token, vector=strip(vector))
         for token, vector in tokens
     ]
-    return {"words": words, "mean": embed_batch(vectors, [text], tokenizer=split).matrix[0]}
+    means, _ = found.means()
+    return {"words": words, "mean": means[0]}
 
 
 def _require_few(words: list[Any], what: str) -> None:
