@@ -37,7 +37,7 @@ def launch_arguments(**changes: Any) -> dict[str, Any]:
     corpus = firth.read_corpus(["the cat sat on the mat " * 50], settings)
     backend = _HostBackend(prepare(corpus.words, corpus.counts, None, settings).job, corpus)
     with patch.object(ceilings, "most_repeats", lambda tokens, span, words: torch.ones(words)):
-        plan = backend.planner.plan(backend.feed.take(0, len(corpus)), seed=1)
+        plan = backend.planner.plan(backend.feed.take((0, len(corpus))), seed=1)
     arguments = backend.arguments(plan, 0.05, 0.04) | {"losses": torch.empty(2)}
     backend.close()
     return arguments | LAUNCH

@@ -34,7 +34,7 @@ class Launch(NamedTuple):
     """The kernel's arguments."""
 
     table: np.ndarray
-    pace: np.ndarray
+    rate_scales: np.ndarray
     ceilings: np.ndarray
     offsets: np.ndarray
     members: np.ndarray
@@ -85,7 +85,7 @@ def emulation() -> Iterator[None]:
 @njit(cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
 def _train(run: Launch, logistic: np.ndarray) -> np.ndarray:
     tiles, steps = -(-(run.last - run.first) // run.centres), 1 if run.CBOW else run.BLOCKS
-    table, pace, ceilings, offsets, members = run[:5]
+    table, rate_scales, ceilings, offsets, members = run[:5]
     sums = np.zeros(2)
     for turn in range(run.rounds):
         rate = run.first_rate + (run.last_rate - run.first_rate) * turn / run.rounds
@@ -98,9 +98,9 @@ def _train(run: Launch, logistic: np.ndarray) -> np.ndarray:
                 for i, word in enumerate(inputs):
                     for member in range(offsets[word], offsets[word + 1]):
                         row = members[member]
-                        _add(table, row, of_inputs, i, pace[row] * min(rate, ceilings[row]))
+                        _add(table, row, of_inputs, i, rate_scales[row] * min(rate, ceilings[row]))
                 for i, row in enumerate(outputs):
-                    _add(table, row, of_outputs, i, pace[row] * min(rate, ceilings[row]))
+                    _add(table, row, of_outputs, i, rate_scales[row] * min(rate, ceilings[row]))
     return sums
 
 

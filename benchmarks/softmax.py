@@ -24,9 +24,9 @@ def measure(corpus: Corpus, settings: firth.Settings, batches: int, rounds: int)
     square = np.random.default_rng(0).random((SQUARE, SQUARE), np.float32)
     other = square.copy()
     with closing(open_backend(job, corpus)) as backend, threadpool_limits(settings.thread_count):
-        stop = min(batches * backend.grain, len(corpus))
+        stop = min(batches * backend.chunk_size, len(corpus))
         backend.train(
-            Pass(0, rate, rate), 0, min(backend.grain, stop), Loss()
+            Pass(0, rate, rate), 0, min(backend.chunk_size, stop), Loss()
         )  # compiles, and touches memory
         times = race(
             {

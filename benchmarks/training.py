@@ -35,7 +35,7 @@ def with_gensim(corpus: Path, settings: firth.Settings) -> tuple:
     vectors = kind(
         corpus_file=str(corpus),
         sg=settings.architecture == "skipgram",
-        hs=settings.hierarchical,
+        hs=settings.kind.tree,
         negative=settings.negatives,
         vector_size=settings.dim,
         window=settings.window,
@@ -51,7 +51,7 @@ def with_fasttext(program: Path, corpus: Path, settings: firth.Settings) -> tupl
     flags = {"dim": settings.dim, "ws": settings.window, "neg": settings.negative, "t": settings.sample}
     flags |= {"minCount": settings.min_count, "epoch": settings.epochs, "thread": settings.thread_count}
     flags |= dict(zip(("minn", "maxn"), settings.subwords or (0, 0)))
-    flags |= {"loss": "hs" if settings.hierarchical else "ns", "verbose": 0}
+    flags |= {"loss": "hs" if settings.kind.tree else "ns", "verbose": 0}
     with tempfile.TemporaryDirectory() as folder:
         flags |= {"input": corpus, "output": Path(folder, "model")}
         words = [str(word) for name, value in flags.items() for word in (f"-{name}", value)]

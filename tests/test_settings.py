@@ -23,7 +23,7 @@ from firth import Settings
         ("learning_rate", float("nan"), "above 0"),
         ("sample", float("inf"), "at least 0"),
         ("architecture", "sg", "'skipgram', 'cbow'"),
-        ("tokenizer", "bpe", "'words', 'spaces'"),
+        ("tokenizer", "bpe", "'words', 'uax29', 'spaces'"),
         ("lowercase", "no", "True or False"),
         ("subwords", (6, 3), "two lengths"),
         ("subwords", 3, "two lengths"),

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import firth
-from firth.backends import Pass
+from firth.backends import Chunk
 from firth.backends.cpu.plan import Planner
 from firth.backends.sampling import noise_distribution
 from firth.text import keep_probability
@@ -37,14 +37,14 @@ def test_windows_are_the_same_wherever_the_corpus_is_cut(length, window, sample,
     job, corpus = job_for(
         [tokens[i : i + length] for i in range(0, 2000, length)], window=window, sample=sample
     )
-    reader = WindowReader(corpus, job.counts, job.settings.changed(architecture="cbow"))
+    reader = WindowReader(corpus, job.keep, job.settings.changed(architecture="cbow"))
     parts = [*windows(reader.read(3, 0, cut)), *windows(reader.read(3, cut, len(corpus)))]
     assert parts == list(windows(reader.read(3, 0, len(corpus))))
 
 
 def test_subsampling_and_reaches_follow_their_distributions():
     job, corpus = job_for([zipf(200_000)], sample=0.01, window=4)
-    text = WindowReader(corpus, job.counts, job.settings.changed(architecture="cbow")).read(1, 0, len(corpus))
+    text = WindowReader(corpus, job.keep, job.settings.changed(architecture="cbow")).read(1, 0, len(corpus))
     kept = np.bincount(text.words[: text.last])
     assert kept == pytest.approx(corpus.counts * keep_probability(corpus.counts, 0.01), rel=0.05)
     assert np.bincount(text.reaches[: text.last]) / text.last == pytest.approx([0, *[0.25] * 4], abs=0.01)
@@ -54,7 +54,7 @@ def test_subsampling_and_reaches_follow_their_distributions():
 def test_negatives_follow_the_noise_distribution(exponent):
     job, corpus = job_for([zipf(200_000)], sample=0, negative_exponent=exponent)
     planner = Planner(job, corpus)
-    plan = planner.plan(Pass(1, 0, 0), 0, len(corpus))
+    plan = planner.plan(Chunk(0, len(corpus), 0, 0), seed=1)
     drawn = plan.noise[plan.steps["first_noise"][:, None] + np.arange(planner.recipe.shared)]
     shares = np.bincount(drawn.ravel()) / drawn.size
     assert shares == pytest.approx(noise_distribution(corpus.counts, exponent), rel=0.1)

@@ -21,6 +21,11 @@ class Kind:
     """The default. That of full softmax follows from its optimiser."""
 
     @property
+    def weight_decay(self) -> float:
+        """The default, where there is enough text. CBOW makes far fewer predictions of the same text."""
+        return 1.5 if self.cbow else 6.0
+
+    @property
     def full_softmax(self) -> bool:
         """The target's output row competes with those of all other words."""
         return not self.negatives and not self.tree

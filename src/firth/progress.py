@@ -16,12 +16,14 @@ class Progress:
         done: The work done in this stage.
         total: All the work of the stage, in the same unit, if that is known.
         detail: Text to show, such as "6.1M words/s, loss 2.31".
+        is_note: Whether `detail` is a fact to keep on the screen, and no measure of work.
     """
 
     stage: str
     done: float
     total: float | None = None
     detail: str = ""
+    is_note: bool = False
 
 
 Report = Callable[[Progress], None]
@@ -63,6 +65,8 @@ def _progress_bars() -> Iterator[Report]:
     ) as bars:
 
         def report(now: Progress) -> None:
+            if now.is_note:
+                bars.console.out(f"{now.stage}: {now.detail}", highlight=False)
             if bars.tasks and bars.tasks[0].description != now.stage:
                 bars.remove_task(bars.task_ids[0])
             task = bars.task_ids[0] if bars.tasks else bars.add_task(now.stage, total=now.total, detail="")
@@ -76,9 +80,17 @@ def _log_lines() -> Iterator[Report]:
     """For a log file or a notebook: a line now and then, and one on how the job ended."""
     starts: dict[str, tuple[float, float]] = {}
     shown, last = time.monotonic(), Progress("", 0)
+    notes: list[str] = []  # they wait for the next line, so that an early error stands alone
+
+    def show(line: str) -> None:
+        print(*notes, line, sep="\n", file=sys.stderr)
+        notes.clear()
 
     def report(now: Progress) -> None:
         nonlocal shown, last
+        if now.is_note:
+            notes.append(f"{now.stage}: {now.detail}")
+            return
         clock, last = time.monotonic(), now
         began, first = starts.setdefault(now.stage, (clock, now.done))
         if clock - shown < _SECONDS_BETWEEN_LINES:
@@ -87,8 +99,8 @@ def _log_lines() -> Iterator[Report]:
         if now.total and now.done > first:
             left = (clock - began) * (now.total - now.done) / (now.done - first)
             parts = [f"{now.done / now.total:.0%}", now.detail, f"{left:.0f} s left"]
-        print(f"{now.stage}: {', '.join(filter(None, parts))}", file=sys.stderr)
+        show(f"{now.stage}: {', '.join(filter(None, parts))}")
 
     yield report
     if last.detail and last.done == last.total:
-        print(f"{last.stage}: done, {last.detail}", file=sys.stderr)
+        show(f"{last.stage}: done, {last.detail}")

@@ -17,6 +17,16 @@ from firth.kinds import KINDS, Architecture, Kind, Objective
 MAX_DIM = 65_536
 MAX_NGRAM = 256  # characters
 
+# word2vec as it was published. A stored model was trained so, wherever its record is silent.
+TEXTBOOK: dict[str, Any] = {
+    "epochs": 5,
+    "sample": 1e-3,
+    "weight_decay": 0.0,
+    "shuffle": False,
+    "centre": False,
+    "spelling": 0.0,
+}
+
 
 @dataclass(frozen=True)
 class Range:
@@ -177,7 +187,17 @@ class TextSettings(Checked):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(TextSettings):
+class VectorSettings(TextSettings):
+    """How vectors are finished, whether they were trained or counted."""
+
+    centre: bool | None = None
+    """Take off what all vectors have in common. By default it is done from 100 words up."""
+    spelling: Annotated[float | None, Range(0, 1)] = None
+    """The share that a word takes of what its character n-grams predict. 0 turns it off."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(VectorSettings):
     """How a word2vec model is trained."""
 
     architecture: Architecture = "skipgram"
@@ -194,18 +214,18 @@ class Settings(TextSettings):
     """Sampled negatives per prediction."""
     negative_exponent: Annotated[float, Range(-10, 10)] = 0.75
     """Negatives are drawn in proportion to their count raised to this power."""
-    sample: Annotated[float, Range(0)] = 1e-3
-    """Thin out words whose share of the corpus is above about this. 0 keeps every token."""
-    epochs: Annotated[int, Range(1)] = 5
-    """Passes over the corpus."""
+    sample: Annotated[float | None, Range(0)] = None
+    """Thin out words with about this share of the corpus or more. 0 keeps all; by default it is chosen."""
+    epochs: Annotated[int | None, Range(1)] = None
+    """Passes over the corpus. The default is 5 for a large corpus, and up to 50 for a small one."""
+    shuffle: bool = True
+    """Take stretches of the corpus in a new random order in each epoch."""
     learning_rate: Annotated[float | None, Range(0, open_below=True)] = None
     """The rate at the start. The default is the measured best for the architecture and objective."""
     final_learning_rate: Annotated[float | None, Range(0)] = None
     """The rate at the end; it falls in a straight line. The default is 1/250 of the first."""
     weight_decay: Annotated[float | None, Range(0)] = None
     """How strongly rows are drawn towards zero. The default is chosen from the corpus; 0 turns it off."""
-    spelling: Annotated[float | None, Range(0, 1)] = None
-    """The share that a word takes of what its character n-grams predict. 0 turns it off."""
     subwords: tuple[int, int] | None = None
     """The shortest and longest character n-grams, such as 3 6, for fastText's model."""
     buckets: Annotated[int, Range(1, 2**31 - 1)] = 2_000_000
@@ -248,24 +268,19 @@ class Settings(TextSettings):
             raise ValueError(
                 "subwords train with negative sampling or hierarchical softmax, not full softmax"
             )
+        if self.centre or self.spelling:
+            raise ValueError(
+                "centre and spelling do not go with subwords, since they would not reach unseen words"
+            )
 
     @property
     def kind(self) -> Kind:
         return KINDS[self.architecture, self.objective]
 
     @property
-    def hierarchical(self) -> bool:
-        return self.kind.tree
-
-    @property
     def negatives(self) -> int:
         """The negatives that each prediction really gets."""
         return self.negative if self.kind.negatives else 0
-
-    @property
-    def usual_rate(self) -> float:
-        """The default learning rate, for any objective but full softmax."""
-        return self.kind.learning_rate or KINDS[self.architecture, "negative"].learning_rate or 0.0
 
     def to_json(self) -> dict[str, Any]:
         """What a file keeps: not the threads, which belong to the machine, and no function."""

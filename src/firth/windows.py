@@ -11,9 +11,11 @@ from numba import int64, uint64
 
 from firth.jit import inline, lean_kernel, mix
 from firth.settings import Settings
-from firth.text import END, Corpus, keep_probability
+from firth.text import END, Corpus
 
 PADDING = 4  # entries after the last token, so that a vector may be loaded at any token
+_REPEAT = END - 1  # in place of a token that is dropped
+_LONGEST_CYCLE = 5
 
 
 class Weighting(NamedTuple):
@@ -54,17 +56,19 @@ def window_of(text: Windows, centre: int) -> tuple[int, int]:
 
 
 class WindowReader:
-    """Safe to call from any thread. Subsampling follows `counts`, which may be those of a longer history."""
+    """Safe to call from any thread. `keep` is each word's chance to survive subsampling."""
 
-    def __init__(self, corpus: Corpus, counts: np.ndarray, settings: Settings) -> None:
+    def __init__(self, corpus: Corpus, keep: np.ndarray, settings: Settings) -> None:
         self._corpus, window = corpus, settings.window
         # CBOW's loss is no sum over pairs, so its dynamic window is drawn.
         self.draws_reach = settings.dynamic_window and settings.kind.cbow
         self.weighting = Weighting.of(window, settings.dynamic_window and not self.draws_reach)
         # No window goes further than this.
         self.reach = window if window <= 16 else min(window, _longest_sentence(corpus))
-        keep = keep_probability(counts, settings.sample) * 2**31
-        self._keep = np.append(0, keep).astype(np.uint32)  # from END on
+        self._keep = np.append([0, 0], keep * 2**31).astype(np.uint32)  # from _REPEAT on
+        # In a run, CBOW finds the target in its own window. Each vector would then come to tell its word
+        # from all others, and say little of its neighbours.
+        self._drops_repeats = settings.kind.cbow and has_runs(corpus)
 
     def read(self, seed: int, start: int, stop: int) -> Windows:
         """The windows of the centres in that stretch of the id stream."""
@@ -72,6 +76,8 @@ class WindowReader:
         while True:
             origin = max(start - margin, 0)
             ids = self._corpus.read(origin, stop + margin)
+            if self._drops_repeats:
+                ids[_repeats(ids)] = _REPEAT
             size = len(ids) + PADDING
             reaches, starts = np.full(size, window, np.int32), np.empty(size, np.int32)
             text = Windows(np.zeros(size, np.int32), np.zeros(size, np.float32), reaches, starts, 0, 0)
@@ -101,11 +107,32 @@ def _subsample(
             text.words[kept], text.lines[kept] = word, int64(line)
             if drawn:
                 text.reaches[kept] = uint64(1) + ((bits & uint64(2**32 - 1)) * uint64(drawn) >> uint64(32))
-            kept += uint64((bits >> uint64(33)) < keep[uint64(word - END)])
+            kept += uint64((bits >> uint64(33)) < keep[uint64(word - _REPEAT)])
             line += uint64(word == END)
             text.starts[line + uint64(1)] = kept
         start = cut
     return first, last, int64(kept)
+
+
+def _repeats(ids: np.ndarray) -> np.ndarray:
+    """Which tokens only go on with a run, `a a a`, or with a short cycle, `a b c a b c`."""
+    repeats = np.append(False, ids[1:] == ids[:-1])
+    for period in range(2, _LONGEST_CYCLE + 1):
+        recurs = ids[period:] == ids[:-period]
+        twice = recurs[1:] & recurs[:-1]  # a single word may well recur by chance
+        repeats[period:-1] |= twice
+        repeats[period + 1 :] |= twice
+    return repeats & (ids != END)
+
+
+def has_runs(corpus: Corpus) -> bool:
+    """Whether tokens repeat far more often than they would in shuffled sentences."""
+    size = 2**12  # of each sample
+    starts = range(0, len(corpus), max(len(corpus) // 32, size))
+    ids = np.concatenate([corpus.read(start, start + size) for start in starts])
+    sentences = 2 * np.cumsum(ids == END) - (ids == END)  # each END keeps its place
+    shuffled = ids[np.lexsort((np.random.default_rng(0).random(len(ids)), sentences))]
+    return bool(_repeats(ids).mean() > 1.5 * _repeats(shuffled).mean() + 0.02)
 
 
 def _longest_sentence(corpus: Corpus) -> int:

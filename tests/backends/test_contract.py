@@ -75,7 +75,7 @@ shapes = st.fixed_dictionaries(
 
 
 def make_job(text, **changes):
-    chosen = firth.Settings(min_count=1, sample=0, buckets=61, **changes)
+    chosen = firth.Settings(min_count=1, sample=0, epochs=5, buckets=61, **changes)
     corpus = firth.read_corpus(text, chosen)
     learner = prepare(corpus.words, corpus.counts, None, chosen)
     tables = learner.job.tables
@@ -84,7 +84,7 @@ def make_job(text, **changes):
     if len(tables.outputs):  # this row takes thousands of equal steps, whose rounding grows with its size
         tables.outputs[NOISE] /= 16
     counts = 1000 * (np.arange(len(corpus.words)) == NOISE)
-    tree = huffman_tree(corpus.counts) if chosen.hierarchical else None
+    tree = huffman_tree(corpus.counts) if chosen.kind.tree else None
     return learner.with_job(counts=counts, tree=tree).job, corpus
 
 
@@ -145,8 +145,11 @@ def one_pass(job, corpus, rate):
 def test_a_pass_has_the_reference_loss_and_gradient(select, objective, architecture, text, shape):
     shape["dynamic_window"] &= architecture == "skipgram" and objective != "hierarchical"  # others sample
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("firth.windows.has_runs", lambda _: False)
         job, corpus = make_job(text, objective=objective, architecture=architecture, **shape, **select(patch))
-        job.pace[:] = np.random.default_rng(0).choice([0, 0.5, 1], len(job.pace)) if len(text) % 2 else 1
+        job.rate_scales[:] = (
+            np.random.default_rng(0).choice([0, 0.5, 1], len(job.rate_scales)) if len(text) % 2 else 1
+        )
         loss, count, gradient, mass = expected(job, corpus)
         before = job.tables.rows.copy()
 
@@ -161,17 +164,17 @@ def test_a_pass_has_the_reference_loss_and_gradient(select, objective, architect
             one_pass(job, corpus, times * rate)
             changes.append(before.astype(float) - job.tables.rows)
     change = (4 * changes[0] - changes[1]) / (2 * rate)  # the terms in rate² cancel
-    error = np.abs(change[:, : job.tables.dim] - gradient * job.pace[:, None]).max(axis=1)
+    error = np.abs(change[:, : job.tables.dim] - gradient * job.rate_scales[:, None]).max(axis=1)
     np.testing.assert_array_less(error, 0.01 * mass + 4e-6 / rate)
     assert not change[:, job.tables.dim :].any()
-    assert not change[job.pace == 0].any()
+    assert not change[job.rate_scales == 0].any()
 
 
 @pytest.mark.parametrize(("select", "objective", "architecture"), CASES)
 def test_a_frozen_row_keeps_even_its_negative_zeros(select, objective, architecture, monkeypatch):
     text = [["a", "bee", "cat", "a", "cat"] * 4]
     job, corpus = make_job(text, objective=objective, architecture=architecture, dim=4, **select(monkeypatch))
-    job.tables.rows[:, :2], job.pace[::2] = -0.0, 0
+    job.tables.rows[:, :2], job.rate_scales[::2] = -0.0, 0
     before = job.tables.rows.copy()
     one_pass(job, corpus, rate=0.05)
     assert job.tables.rows[::2].tobytes() == before[::2].tobytes()
@@ -188,6 +191,19 @@ def test_scores_of_zero_cost_what_guessing_does(select, objective, architecture,
     assert loss.chance > 0
 
 
+@pytest.mark.parametrize(("select", "objective", "architecture"), CASES)
+def test_decay_shrinks_each_row_by_its_scale(select, objective, architecture, monkeypatch):
+    text = [["a", "bee", "cat", "a", "word"]]
+    job, corpus = make_job(text, objective=objective, architecture=architecture, dim=4, **select(monkeypatch))
+    job.rate_scales[:] = np.resize([0, 0.5, 1], len(job.rate_scales))
+    before = job.tables.rows.copy()
+    with closing(open_backend(job, corpus)) as backend:
+        backend.decay(np.log(4))
+        backend.state()
+    assert job.tables.rows == pytest.approx(before / np.resize([1, 2, 4], len(before))[:, None])
+    assert job.tables.rows[::3].tobytes() == before[::3].tobytes()
+
+
 @pytest.mark.parametrize("window", [2, 5, 11])
 def test_sampled_windows_are_right_on_average(window):
     text = [["a", "bee", "cat", "word", "né", "cats", "a", "words", "scatter"] * 3, ["cat", "a"], ["a"]]
@@ -201,18 +217,18 @@ def test_sampled_windows_are_right_on_average(window):
             changes.append((before - job.tables.rows)[:, :4] / rate)
     assert [each.predictions for each in losses] == pytest.approx([count] * 500, rel=1e-5)
     assert np.mean([each.total for each in losses]) == pytest.approx(loss, rel=2e-3)
-    error = np.abs(np.mean(changes, axis=0) - gradient * job.pace[:, None]).max(axis=1)
+    error = np.abs(np.mean(changes, axis=0) - gradient * job.rate_scales[:, None]).max(axis=1)
     np.testing.assert_array_less(error, 0.01 * mass)
 
 
-def test_a_context_pace_stands_in_for_the_true_share():
+def test_a_context_scale_stands_in_for_the_true_share():
     """Each word of these lines has four in its context."""
     text, changes = [["a", "bee", "cat", "word", "né"]], []
     job, corpus = make_job(text, architecture="cbow", dim=4, dynamic_window=False, threads=1)
     before = job.tables.rows.copy()
-    for pace in 0, 0.75:
+    for scale in 0, 0.75:
         job.tables.rows[:] = before
-        one_pass(dataclasses.replace(job, context_pace=pace), corpus, rate=1e-3)
+        one_pass(dataclasses.replace(job, context_scale=scale), corpus, rate=1e-3)
         changes.append(job.tables.inputs - before[:5, :4])
     assert changes[1] == pytest.approx(3 * changes[0], rel=0.02, abs=2e-5)
     assert np.abs(changes[0]).max() > 1e-4

@@ -51,7 +51,7 @@ def test_further_training_keeps_all_settings_but_those_typed(cli, folder):
         == 0
     )
     old, new = firth.Model.load("a"), firth.Model.load("b")
-    assert (new.settings.dim, new.settings.window, new.settings.negative, len(new.history)) == (6, 5, 3, 10)
+    assert (new.settings.dim, new.settings.window, new.settings.negative, len(new.history)) == (6, 5, 3, 100)
     assert {w for w in old.vectors if (old.vectors[w] == new.vectors[w]).all()} == {"king", "queen"}
 
 

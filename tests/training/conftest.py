@@ -45,4 +45,4 @@ def purity():
 )
 def kind(request):
     """The settings of each kind of model."""
-    return {"dim": 16, "sample": 0, **request.param}
+    return {"dim": 16, "sample": 0, "epochs": 5, **request.param}

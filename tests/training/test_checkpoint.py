@@ -55,7 +55,7 @@ def test_a_resumed_run_ends_with_the_same_file(kind, number, long_text, tmp_path
 
 @pytest.mark.parametrize("alone", [False, True])
 def test_further_training_resumes_too(kind, alone, text, long_text, tmp_path):
-    model = firth.train(text, epochs=1, **kind)
+    model = firth.train(text, **kind | {"epochs": 1})
     run = {"start": model.vectors if alone else model, "freeze": ["t0w0"], "threads": 1, "epochs": 2, **kind}
     whole = firth.train(long_text, **run)
     interrupt(long_text, 2, output=tmp_path / "model", **run)
@@ -81,7 +81,7 @@ def test_a_long_unfinished_run_is_not_thrown_away(long_text, tmp_path, monkeypat
 
 def test_resuming_with_no_checkpoint_says_so(text, tmp_path):
     with pytest.warns(CheckpointWarning, match="starts at the beginning"):
-        assert len(firth.train(text, dim=4, output=tmp_path / "model", resume=True).history) == 5
+        assert len(firth.train(text, dim=4, output=tmp_path / "model", resume=True).history) == 50
 
 
 def test_a_full_disk_leaves_the_last_checkpoint_whole(long_text, tmp_path, monkeypatch):
@@ -161,7 +161,7 @@ def test_a_run_resumes_with_its_checkpoint_inside_the_corpus_folder(long_text, t
     interrupt(tmp_path, 2, dim=8, output=tmp_path / "model")
     with pytest.raises(ValueError, match="also an input"):
         firth.train(long_text, start=tmp_path / "model.checkpoint", output=tmp_path / "model")
-    assert len(firth.train(tmp_path, dim=8, output=tmp_path / "model", resume=True).history) == 5
+    assert len(firth.train(tmp_path, dim=8, output=tmp_path / "model", resume=True).history) == 50
 
 
 @pytest.mark.parametrize(

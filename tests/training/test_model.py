@@ -6,7 +6,7 @@ from firth.formats import Embeddings, Network
 
 
 def test_a_saved_model_opens_whole(kind, text, tmp_path):
-    model = firth.train(text, epochs=2, window=3, **kind)
+    model = firth.train(text, window=3, **kind | {"epochs": 2})
     model.save(tmp_path / "model.txt")
     loaded = firth.Model.load(tmp_path / "model.txt")
     assert (loaded.settings, loaded.history) == (model.settings, model.history)

@@ -16,7 +16,7 @@ def test_early_stopping_keeps_the_best_epoch(kind):
     noise = np.random.default_rng(0).integers(300, size=(400, 10)).tolist()  # nothing in it generalises
     seen = []
     watch = {"validation": noise[300:], "patience": 2, "callback": lambda _, vectors: seen.append(vectors)}
-    model = firth.train(noise[:300], epochs=200, min_count=1, **watch, **kind)
+    model = firth.train(noise[:300], min_count=1, **watch, **kind | {"epochs": 200})
     best = int(np.argmin([record.validation_loss for record in model.history]))
     assert len(model.history) == best + 3 < 200
     assert np.array_equal(model.vectors.matrix, seen[best].matrix)
@@ -51,6 +51,8 @@ def test_mistakes_are_named(arguments, message, text):
 
 
 def test_held_out_text_that_is_thinned_away_stops_nothing():
-    history = firth.train(["a b"] * 5000, dim=4, validation=["a b"], patience=1).history
+    history = firth.train(
+        ["a b"] * 5000, dim=4, epochs=5, sample=1e-3, validation=["a b"], patience=1
+    ).history
     assert np.isnan([record.validation_loss for record in history]).all()
     assert len(history) == 5

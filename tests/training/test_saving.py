@@ -25,7 +25,7 @@ def test_a_signal_waits_for_the_last_save(name, text, tmp_path, monkeypatch):
         firth.train(text, dim=8, output=tmp_path / "model")
     assert (stop.value.signal, signal.getsignal(number)) == (number, handler)
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
-    assert len(firth.Model.load(tmp_path / "model").history) == 5
+    assert len(firth.Model.load(tmp_path / "model").history) == 50
 
 
 def test_a_signal_waits_for_factorize_to_save(cli, text, tmp_path, monkeypatch):

@@ -74,7 +74,7 @@ def test_a_vocabulary_of_one_word_trains(objective):
 
 def test_the_loss_does_not_move_with_the_threads(kind, make_text, purity):
     text = make_text(15_000)
-    one, many = (firth.train(text, epochs=3, threads=threads, **kind) for threads in (1, 8))
+    one, many = (firth.train(text, threads=threads, **kind) for threads in (1, 8))
     assert many.history[-1].loss == pytest.approx(one.history[-1].loss, rel=0.03)
     assert purity(many.vectors) > 0.95
 
@@ -82,7 +82,7 @@ def test_the_loss_does_not_move_with_the_threads(kind, make_text, purity):
 def test_deterministic_bits_do_not_depend_on_the_threads(kind, make_text, monkeypatch, purity):
     monkeypatch.setattr(firth.machine, "cpus", lambda: 5)
     text, kind = make_text(4000, words=60), kind | {"dim": 50}
-    models = [firth.train(text, deterministic=True, epochs=3, threads=n, **kind) for n in (1, 2, 5)]
+    models = [firth.train(text, deterministic=True, threads=n, **kind) for n in (1, 2, 5)]
     assert len({model.vectors.matrix.tobytes() for model in models}) == 1
     assert models[0].history == models[1].history == models[2].history
     assert purity(models[0].vectors) > 0.8

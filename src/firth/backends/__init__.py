@@ -1,12 +1,12 @@
 """The arithmetic of training. `reference` specifies it; the others make it fast."""
 
 from firth import extras
-from firth.backends.job import Backend, Job, Loss, Pass, Subwords
+from firth.backends.job import Backend, Chunk, Job, Loss, Pass, Subwords
 from firth.backends.tables import Tables
 from firth.settings import Settings
 from firth.text import Corpus
 
-__all__ = ["Backend", "Job", "Loss", "Pass", "Subwords", "Tables", "open_backend", "require_device"]
+__all__ = ["Backend", "Chunk", "Job", "Loss", "Pass", "Subwords", "Tables", "open_backend", "require_device"]
 
 
 def require_device(settings: Settings, words: int = 0) -> None:

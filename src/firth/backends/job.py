@@ -1,14 +1,17 @@
 """What the training loop asks of a back end, and what it gets back."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol, Self
+from functools import cached_property, lru_cache
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from firth.backends.tables import Tables
+from firth.backends.tables import Tables, blocks
 from firth.formats import Tree
 from firth.settings import Settings
+from firth.text import keep_probability
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,14 +29,58 @@ class Subwords:
 class Job:
     """A model to train, in place."""
 
-    settings: Settings
+    settings: Settings  # with every default chosen
     tables: Tables
     counts: np.ndarray  # (V,) int64: subsampling and negatives follow these. Some may be 0
-    pace: np.ndarray  # (N,) float32: each row's multiple of the learning rate. At 0 a row keeps its bits
+    rate_scales: np.ndarray  # (N,) float32: each row's multiple of the learning rate. 0 keeps its bits
     subwords: Subwords | None = None
     tree: Tree | None = None
     # On a CPU, each of CBOW's C context words takes this part of the gradient. 0 stands for the true 1/C.
-    context_pace: float = 0.0
+    context_scale: float = 0.0
+    # Each row's multiple of the weight decay: the share of all that it has met which this corpus brings.
+    decay_scales: np.ndarray | float = 1.0
+
+    @property
+    def epochs(self) -> int:
+        assert self.settings.epochs
+        return self.settings.epochs
+
+    @cached_property
+    def keep(self) -> np.ndarray:
+        """(V,): the chance that subsampling keeps a token of each word."""
+        assert self.settings.sample is not None
+        return keep_probability(self.counts, self.settings.sample)
+
+    def row_sums(self, values: np.ndarray) -> np.ndarray:
+        """(N,): for each row, the sum of the `values` (V,) of the words that use it."""
+        inputs, subwords = values, self.subwords
+        if subwords:
+            inputs = np.bincount(
+                subwords.rows, values.repeat(np.diff(subwords.offsets)), len(self.tables.inputs)
+            )
+        nodes = self.tree.sum_over_paths(values) if self.tree else np.empty(0)
+        return np.concatenate([inputs, values[: len(self.tables.outputs)], nodes])
+
+    def decay_factors(self, amount: float) -> np.ndarray:
+        """(N, 1) float32: what a weight decay of e^−amount multiplies each row by. A frozen row gets 1."""
+        return np.exp(-amount * self.decay_scales * np.minimum(self.rate_scales, 1), dtype=np.float32)[
+            :, None
+        ]
+
+    def decay(self, amount: float) -> None:
+        """Shrink the job's own tables."""
+        rows, factors = self.tables.rows, self.decay_factors(amount)
+        for block in blocks(rows):
+            rows[block] *= factors[block]
+
+
+class Chunk(NamedTuple):
+    """A piece of the id stream, and the learning rates at its two ends."""
+
+    start: int
+    stop: int
+    first_rate: float
+    last_rate: float
 
 
 @dataclass(frozen=True)
@@ -43,10 +90,27 @@ class Pass:
     seed: int  # below 2⁶³, and different for each pass
     first_rate: float
     last_rate: float
+    shuffled: bool = False
 
     def rate(self, share: float) -> float:
         """The learning rate once that share of the corpus is done."""
-        return self.first_rate + (self.last_rate - self.first_rate) * share
+        return float(self.first_rate + (self.last_rate - self.first_rate) * share)
+
+    def chunks(self, start: int, stop: int, size: int, entries: int) -> Iterator[Chunk]:
+        """What to train between having done `start` ids and `stop` ids, of a stream of so many `entries`.
+
+        The stream is cut at multiples of `size`. A shuffled pass takes the whole chunks in random order.
+        """
+        order = _permutation(self.seed, entries // size if self.shuffled else 0)
+        for turn in range(start // size, -(-stop // size)) if start < stop else ():
+            first, last = max(turn * size, start), min((turn + 1) * size, stop)
+            shift = (int(order[turn]) - turn) * size if turn < len(order) else 0
+            yield Chunk(first + shift, last + shift, self.rate(first / entries), self.rate(last / entries))
+
+
+@lru_cache(maxsize=2)
+def _permutation(seed: int, length: int) -> np.ndarray:
+    return np.random.default_rng(seed).permutation(length)
 
 
 @dataclass(frozen=True)
@@ -73,13 +137,16 @@ class Loss:
 class Backend(Protocol):
     """Trains one job on one corpus, both given when it is made."""
 
-    grain: int  # ids that are trained as one piece. The loop cuts stretches at multiples of this
+    chunk_size: int  # ids that are trained as one piece. Stretches are cut at multiples of this
 
     def train(self, epoch: Pass, start: int, stop: int, loss: Loss) -> Loss:
-        """Train the centres in that stretch of the id stream, and return `loss` with theirs added.
+        """Train the centres in that stretch of the pass, and return `loss` with theirs added.
 
-        Windows reach past the stretch's ends. Cutting a pass at other grains changes nothing.
+        Windows reach past the stretch's ends. Cutting a pass at other chunks changes nothing.
         """
+
+    def decay(self, amount: float) -> None:
+        """Multiply the rows by the job's `decay_factors`."""
 
     def state(self) -> dict[str, np.ndarray]:
         """Bring the job's tables up to date, and return whatever else a checkpoint must keep."""

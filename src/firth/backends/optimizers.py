@@ -46,6 +46,7 @@ def adam(gradient: np.ndarray, state: np.ndarray, step: int) -> np.ndarray:
 class Optimizer:
     direction: Callable[[np.ndarray, np.ndarray, int], np.ndarray]
     memory: tuple[str, ...]  # what it keeps for each parameter
+    gain: float = 0  # all the steps that one gradient leads to, as a multiple of it. 0 if that is rescaled
 
     def start(self, parameters: np.ndarray) -> np.ndarray:
         """The state before the first step: one array like `parameters` for each name in `memory`."""
@@ -59,8 +60,8 @@ class Optimizer:
 
 
 OPTIMIZERS = {
-    "sgd": Optimizer(sgd, ()),
-    "momentum": Optimizer(momentum, ("velocity",)),
+    "sgd": Optimizer(sgd, (), gain=1),
+    "momentum": Optimizer(momentum, ("velocity",), gain=10),
     "adagrad": Optimizer(adagrad, ("sum of squares",)),
     "rmsprop": Optimizer(rmsprop, ("mean square",)),
     "adam": Optimizer(adam, ("mean", "mean square")),

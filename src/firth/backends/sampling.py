@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from firth.text import keep_probability
-
 
 def noise_distribution(counts: np.ndarray, exponent: float) -> np.ndarray:
     """Each word's chance to be drawn as a negative. A word that was never seen has none."""
@@ -11,9 +9,9 @@ def noise_distribution(counts: np.ndarray, exponent: float) -> np.ndarray:
     return weights / weights.sum()
 
 
-def kept_distribution(counts: np.ndarray, sample: float) -> np.ndarray:
+def kept_distribution(counts: np.ndarray, keep: np.ndarray) -> np.ndarray:
     """Each word's share of the tokens that subsampling keeps."""
-    kept = counts * keep_probability(counts, sample)
+    kept = counts * keep
     return kept / kept.sum()
 
 

@@ -9,7 +9,6 @@ import numpy as np
 from scipy import sparse
 
 from firth.counts.settings import CountSettings
-from firth.counts.subsampling import default_sample
 from firth.counts.tables import Table, stripes
 from firth.progress import Progress, Report, reporter
 from firth.signatures import signature_of
@@ -17,6 +16,7 @@ from firth.text import END, Corpus, Source, read_corpus
 from firth.text.examples import subsampled
 from firth.text.parallel import ordered_map
 from firth.text.ragged import offsets_of
+from firth.text.subsampling import default_sample
 
 BATCH = 1 << 24  # ids counted at a time, until the matrix has more cells than that
 _LARGEST_BATCH = 1 << 30  # positions are 32 bits wide

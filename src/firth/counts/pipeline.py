@@ -9,6 +9,7 @@ from firth.counts.association import ppmi
 from firth.counts.decomposition import svd
 from firth.counts.pairs import count_pairs
 from firth.counts.settings import FactorizeSettings
+from firth.finishing import finished, with_finishing_chosen
 from firth.progress import Progress, Report, reporter
 from firth.signatures import signature_of
 from firth.text import Corpus, Source, read_corpus
@@ -54,7 +55,9 @@ def factorize(
             matrix, settings.dim, tolerance=TOLERANCE, seed=settings.seed, threads=threads, progress=report
         )
     power = _best_power(settings.dim, len(text.words)) if settings.power is None else settings.power
-    return Vectors(text.words, parts.vectors(power), counts=text.counts, tokenizer=text.tokenizer)
+    finishing = with_finishing_chosen(settings, text.counts, text.tokenizer)
+    vectors = finished(text.words, text.counts, parts.vectors(power), finishing)
+    return Vectors(text.words, vectors, counts=text.counts, tokenizer=text.tokenizer)
 
 
 def _best_power(dim: int, words: int) -> float:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from firth.settings import Dim, Range, Seed, TextSettings, Window
+from firth.settings import Dim, Range, Seed, TextSettings, VectorSettings, Window
 
 Sample = Annotated[float | None, Range(0)]
 Smoothing = Annotated[float, Range(0, 1)]
@@ -34,7 +34,7 @@ class CountSettings(TextSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class FactorizeSettings(CountSettings):
+class FactorizeSettings(CountSettings, VectorSettings):
     """How counts become vectors. The defaults are the measured best."""
 
     window: Window = 3

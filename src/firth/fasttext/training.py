@@ -17,7 +17,14 @@ _USUAL_LR = 0.05
 # Of firth's usual rate. At this, fastText's default model scores as it does in fastText, on 1.1M and 4.3M
 # tokens of English. At the whole rate it gains 0.02 to 0.06 in similarity, but may lose 0.06 in analogies.
 _SUBWORD_SHARE = 0.7
-_AS_FASTTEXT = {"tokenizer": "spaces", "lowercase": False, "unwrap": False, "weight_decay": 0, "spelling": 0}
+_AS_FASTTEXT = {
+    "tokenizer": "spaces",
+    "lowercase": False,
+    "unwrap": False,
+    "weight_decay": 0,
+    "spelling": 0,
+    "centre": False,
+}
 _KEPT = ("lr", "t", "minCountLabel", "wordNgrams", "lrUpdateRate", "label", "verbose", "pretrainedVectors")
 _OTHER_SPELLINGS = {
     "min_count": "minCount",

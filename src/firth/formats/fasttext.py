@@ -14,7 +14,7 @@ from firth.formats.keys import MAX_KEY, decode_keys, plain_keys, short_keys
 from firth.formats.records import Embeddings, Network, NgramTable
 from firth.formats.streams import CHUNK, Source, Target, converted, row_blocks
 from firth.formats.subwords import compose_stored, recover_own_rows
-from firth.settings import MAX_DIM, Settings
+from firth.settings import MAX_DIM, TEXTBOOK, Settings
 
 _MAGIC = struct.pack("<i", 793712314)  # absent from files of before 2017
 _VERSION = 12
@@ -191,7 +191,7 @@ def write(embeddings: Embeddings, target: Target) -> None:
 
 def _arguments(embeddings: Embeddings) -> _Arguments:
     network, ngrams = embeddings.network, embeddings.ngrams
-    settings = vars(Settings()) | (network.settings if network else {})
+    settings = vars(Settings(**TEXTBOOK)) | (network.settings if network else {})
     if network and network.outputs is None and network.tree:
         loss = 1
     else:

@@ -79,6 +79,8 @@ def shared_settings(attributes: Mapping[str, Any]) -> Settings:
         unwrap=False,
         weight_decay=0,
         spelling=0,
+        centre=False,
+        shuffle=False,
     )
 
 

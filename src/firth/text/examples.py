@@ -54,7 +54,7 @@ def _bags(corpus: Corpus, settings: Settings) -> Iterator[tuple[np.ndarray, np.n
     window = settings.window
     for_subsampling, for_windows = np.random.default_rng(settings.seed).spawn(2)
     distances = np.abs(np.delete(np.arange(-window, window + 1), window))
-    for rows in _neighbourhoods(subsampled(corpus, settings.sample, for_subsampling), window):
+    for rows in _neighbourhoods(subsampled(corpus, settings.sample or 0, for_subsampling), window):
         rows = rows[rows[:, window] != END]
         left, centres, right = rows[:, :window], rows[:, window], rows[:, window + 1 :]
         for outwards in left[:, ::-1], right:

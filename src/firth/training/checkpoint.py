@@ -14,6 +14,7 @@ from firth import formats
 from firth.backends import Backend, Loss
 from firth.files import StrPath, require_space
 from firth.formats.checks import require_finite
+from firth.settings import TEXTBOOK
 from firth.training.history import Epoch, RunState
 from firth.training.learner import Learner
 
@@ -37,9 +38,9 @@ def checkpoint_path(output: StrPath) -> Path:
 
 
 def model_bytes(learner: Learner) -> int:
-    """About the size of the model's file. With subwords, it holds the composed vectors too."""
-    tables, words = learner.job.tables, len(learner.words)
-    rows = len(tables.rows) + (words if learner.job.subwords else 0)
+    """About the size of the model's file. Vectors that are composed or finished take room of their own."""
+    tables, settings, words = learner.job.tables, learner.job.settings, len(learner.words)
+    rows = len(tables.rows) + (words if settings.subwords or settings.centre or settings.spelling else 0)
     return 4 * rows * tables.dim + _BYTES_PER_WORD * words
 
 
@@ -64,7 +65,7 @@ class Checkpoints:
             **job.settings.to_json(),
             **facts,
             "the starting model": zlib.crc32(job.tables.rows.data),
-            "freeze": zlib.crc32(job.pace.data),
+            "freeze": zlib.crc32(job.rate_scales.data),
         }
         self._began = time.monotonic()
         self._wait(job.tables.rows.nbytes / _GUESSED_BYTES_PER_SECOND)
@@ -94,7 +95,9 @@ class Checkpoints:
             if not stopping and not self.path.exists():
                 extra = sum(array.nbytes for array in arrays.values())
                 require_space(self.path, 2 * model_bytes(self._learner) + extra)
-            model = self._learner.embeddings(history=history, state={"checkpoint": record}, arrays=arrays)
+            model = self._learner.embeddings(
+                False, history=history, state={"checkpoint": record}, arrays=arrays
+            )
             formats.write(model, self.path, "firth")
         except OSError as error:
             warnings.warn(f"no checkpoint was saved: {error}", CheckpointWarning, stacklevel=1)
@@ -110,7 +113,7 @@ class Checkpoints:
             warnings.warn(message, CheckpointWarning, stacklevel=1)
             return None
         model, record = _read(self.path)
-        self._require_same(record["facts"])
+        self._require_same(TEXTBOOK | record["facts"])
         try:
             state = self._restore(model, record, backend, entries)
         except (ValueError, LookupError, TypeError, OverflowError) as error:
@@ -140,7 +143,7 @@ class Checkpoints:
         job, loss = self._learner.job, state.loss
         return (
             0 <= state.position <= entries
-            and 0 <= state.epoch <= min(job.settings.epochs, len(state.history))
+            and 0 <= state.epoch <= min(job.epochs, len(state.history))
             and (loss.predictions > 0 or loss == Loss())
             and all(map(np.array_equal, _structure(model), self._structure()))
             and (state.best is None or (state.history != [] and state.best.shape == job.tables.rows.shape))

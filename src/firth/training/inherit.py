@@ -7,8 +7,9 @@ import numpy as np
 
 from firth.formats import Embeddings
 from firth.formats.checks import require_finite
-from firth.settings import Settings
+from firth.settings import TEXTBOOK, Settings
 from firth.text import Tokenizer
+from firth.training.defaults import BY_SIZE
 from firth.training.schedule import FURTHER_TRAINING, default_rate
 from firth.vectors.lexicon import all_lower_case
 
@@ -17,15 +18,15 @@ _OF_ONE_RUN = ("column", "quoting", "encoding", "unwrap", "device", "final_learn
 
 def stored_settings(model: Embeddings) -> Settings:
     """The settings of a model, or as much of them as vectors alone show."""
-    stored = {**(model.network.settings if model.network else {}), **_shown_by_tables(model)}
-    return Settings.from_json(stored)
+    stated = model.network.settings if model.network else {"shuffle": True}
+    return Settings.from_json(TEXTBOOK | stated | _shown_by_tables(model))
 
 
 def inherited_settings(base: Embeddings, changes: dict[str, Any]) -> Settings:
     """Those of `base`, with `changes`. A change that its tables or its tokeniser rule out is refused."""
     require_finite(base, "the model or vectors to start from")
     stored = stored_settings(base)
-    defaults = {name: getattr(Settings, name) for name in _OF_ONE_RUN}
+    defaults = {name: getattr(Settings, name) for name in (*_OF_ONE_RUN, *chosen_settings(base))}
     defaults["deterministic"] = stored.deterministic and changes.get("device", "cpu") == "cpu"
     if base.tokenizer is None:
         defaults["lowercase"] = all_lower_case(base.keys)
@@ -46,6 +47,12 @@ def inherited_settings(base: Embeddings, changes: dict[str, Any]) -> Settings:
     if changes.get("learning_rate") is not None:
         return settings
     return settings.changed(learning_rate=FURTHER_TRAINING * first_rate(base, settings))
+
+
+def chosen_settings(model: Embeddings) -> list[str]:
+    """The names of those that followed from the corpus's size. Further training chooses them again."""
+    chosen = model.network.state.get("chosen") if model.network else None
+    return [name for name in BY_SIZE if isinstance(chosen, list) and name in chosen]
 
 
 def first_rate(base: Embeddings, settings: Settings) -> float:

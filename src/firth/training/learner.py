@@ -9,12 +9,15 @@ import numpy as np
 
 from firth.backends import Job, Subwords, Tables
 from firth.backends.tables import blocks
+from firth.finishing import finished
 from firth.formats import Embeddings, Network, NgramTable, Tree, compose
 from firth.formats.huffman import huffman_tree
+from firth.formats.subwords import recover_own_rows
 from firth.settings import Settings
-from firth.text import Key, Tokenizer, keep_probability, ngram_buckets
+from firth.text import Key, Tokenizer, ngram_buckets
+from firth.training.defaults import with_defaults_chosen
 from firth.training.grafting import grown_tree
-from firth.training.schedule import node_paces
+from firth.training.schedule import node_rate_scales
 from firth.vectors import Vectors
 
 _USUAL_SQUARED_LENGTH = 20  # of a vector: the learning rates were chosen on ones up to about this
@@ -29,17 +32,22 @@ class Learner:
     buckets: np.ndarray | None  # the bucket of each n-gram row
     base: Embeddings | None  # what training started from
 
-    def embeddings(self, **records: Any) -> Embeddings:
-        """The whole model, as views of the live tables. `records` are the last fields of `Network`."""
+    def embeddings(self, finish: bool = True, **records: Any) -> Embeddings:
+        """The whole model, as views of the live tables. `records` are the last fields of `Network`.
+
+        Without `finish`, its vectors are the rows as trained.
+        """
         settings, tables, tree = self.job.settings, self.job.tables, self.job.tree
         matrix = inputs = tables.words
         ngrams = None
         if settings.subwords and self.buckets is not None:
             ngrams = NgramTable(*settings.subwords, settings.buckets, self.buckets, tables.ngrams)
             matrix = compose(self.words, ngrams, inputs)
-            if self.base is not None:  # a mean, taken again, need not round as it did
-                frozen = np.flatnonzero(self.job.pace[: len(self.base.keys)] == 0)
-                matrix[frozen] = self.base.matrix[frozen]
+        elif finish:
+            matrix = finished(self.words, self.job.counts, inputs, settings)
+        if self.base is not None and matrix is not inputs:  # what is computed again need not be as it was
+            frozen = np.flatnonzero(self.job.rate_scales[: len(self.base.keys)] == 0)
+            matrix[frozen] = self.base.matrix[frozen]
         outputs, nodes = tables.outputs if len(tables.outputs) else None, tables.nodes if tree else None
         network = Network(**{"settings": settings.to_json(), **records}, inputs=inputs)
         network = dataclasses.replace(network, outputs=outputs, nodes=nodes, tree=tree)
@@ -57,30 +65,25 @@ class Learner:
 
     def freeze(self, rows: np.ndarray) -> None:
         """Hold those words' vectors still: their own rows, and the rows of all their n-grams."""
-        self.job.pace[rows] = 0
+        self.job.rate_scales[rows] = 0
         if subwords := self.job.subwords:
-            is_frozen = self.job.pace[: len(self.words)] == 0
-            self.job.pace[subwords.rows[is_frozen.repeat(np.diff(subwords.offsets))]] = 0
+            is_frozen = self.job.rate_scales[: len(self.words)] == 0
+            self.job.rate_scales[subwords.rows[is_frozen.repeat(np.diff(subwords.offsets))]] = 0
 
     def load(self, source: Embeddings) -> None:
         """Copy in the rows of a model or of vectors whose words are this one's first."""
         tables, network, known = self.job.tables, source.network, len(source.keys)
         tables.words[:known] = network.inputs if network else source.matrix
-        if self.job.subwords and not (network and source.ngrams):
-            tables.words[:known] *= np.diff(self.job.subwords.offsets)[:known, None]
         if source.ngrams and self.buckets is not None:
             tables.ngrams[np.searchsorted(self.buckets, source.ngrams.ids)] = source.ngrams.matrix
-            if not network:  # each own row is what the n-grams leave of the word's vector
-                self._subtract_ngrams(source.ngrams, known)
+            if not network:
+                tables.words[:known] = recover_own_rows(source.keys, source.ngrams, source.matrix)
+        elif self.job.subwords:  # the n-grams start at zero
+            tables.words[:known] *= np.diff(self.job.subwords.offsets)[:known, None]
         if network and network.outputs is not None:
             tables.outputs[:known] = network.outputs
         if network and network.nodes is not None:
             tables.nodes[: known - 1] = network.nodes
-
-    def _subtract_ngrams(self, ngrams: NgramTable, known: int) -> None:
-        assert self.job.subwords
-        sizes = np.diff(self.job.subwords.offsets)[:known, None]
-        self.job.tables.words[:known] -= compose(self.words[:known], ngrams) * (sizes - 1)
 
 
 def prepare(
@@ -91,6 +94,7 @@ def prepare(
     base: Embeddings | None = None,
 ) -> Learner:
     """Tables for `words`, ready to train. Those of `base` come first, and keep their rows."""
+    settings = with_defaults_chosen(settings, counts, tokenizer)
     tree = _tree(counts, base) if settings.kind.tree else None
     buckets, subwords = _subwords(words, settings, base) if settings.subwords else (None, None)
     tables = Tables.zeros(
@@ -102,7 +106,7 @@ def prepare(
     )
     job = Job(settings, tables, counts, np.ones(len(tables.rows), np.float32), subwords, tree)
     if tree:
-        job.pace[tables.first_node :] = node_paces(tree, counts * keep_probability(counts, settings.sample))
+        job.rate_scales[tables.first_node :] = node_rate_scales(tree, counts * job.keep)
     learner = Learner(words, tokenizer, job, buckets, base)
     _randomize(job, first=len(base.keys) if base else 0)
     if subwords:
@@ -129,7 +133,7 @@ def _brake_repeats(job: Job, subwords: Subwords) -> None:
     (shortest, longest), offsets = job.settings.subwords, subwords.offsets
     for word in np.flatnonzero(np.diff(offsets) > _MOST_REPEATS * (longest - shortest + 1)):
         rows, repeats = np.unique(subwords.rows[offsets[word] : offsets[word + 1]], return_counts=True)
-        job.pace[rows] = np.minimum(job.pace[rows], _MOST_REPEATS / repeats)
+        job.rate_scales[rows] = np.minimum(job.rate_scales[rows], _MOST_REPEATS / repeats)
 
 
 def _balance(job: Job, vectors: np.ndarray) -> None:
@@ -138,8 +142,8 @@ def _balance(job: Job, vectors: np.ndarray) -> None:
     if not np.isfinite(squared):
         raise ValueError("the vectors to start from hold NaN or infinity")
     ratio = max(squared / max(len(vectors), 1) / _USUAL_SQUARED_LENGTH, 1)
-    job.pace[: job.tables.first_output] *= ratio
-    job.pace[job.tables.first_output :] /= ratio
+    job.rate_scales[: job.tables.first_output] *= ratio
+    job.rate_scales[job.tables.first_output :] /= ratio
 
 
 def _tree(counts: np.ndarray, base: Embeddings | None) -> Tree:

@@ -13,7 +13,7 @@ from firth.text import Corpus
 from firth.training.checkpoint import Checkpoints
 from firth.training.history import Epoch, RunState
 from firth.training.learner import Learner
-from firth.training.schedule import nth_pass
+from firth.training.schedule import Decay, nth_pass
 from firth.training.signals import Interrupted, Signals
 
 EpochHook = Callable[[RunState, Loss], bool]
@@ -40,7 +40,7 @@ class Loop:
     report: Report = silent
     stage: str = "training"
     signals: Signals = field(default_factory=Signals)  # deferred where there are checkpoints
-    _grains: int = 1  # in the next stretch
+    _chunks: int = 1  # in the next stretch
 
     def run(self) -> None:
         """Train until the last epoch, or until the hook says to stop. The job's tables hold the result."""
@@ -62,15 +62,19 @@ class Loop:
 
     def _stretches(self) -> Iterator[None]:
         """Train, and pause wherever the run could be taken up again."""
-        state, settings, entries = self.state, self.learner.job.settings, len(self.corpus)
-        while state.epoch < settings.epochs:
+        state, job, entries = self.state, self.learner.job, len(self.corpus)
+        while state.epoch < job.epochs:
             began, first = time.perf_counter(), state.position
-            epoch = nth_pass(settings, state.epoch, len(state.history))
+            epoch = nth_pass(job, state.epoch, len(state.history))
+            decay = Decay.of(job, epoch, entries, self.backend.chunk_size)
             while state.position < entries:
-                start, stop, before = state.position, self._stretch_end(), state.loss
+                start, before, due = state.position, state.loss, decay.next_stop(state.position)
+                stop = min(self._stretch_end(), due)
                 clock = time.perf_counter()
                 state.loss, state.position = self.backend.train(epoch, start, stop, before), stop
-                self._resize_stretch((stop - start) / self.backend.grain, time.perf_counter() - clock)
+                self._resize_stretch((stop - start) / self.backend.chunk_size, time.perf_counter() - clock)
+                if stop == due and decay.strength:
+                    self.backend.decay(decay.amount(stop))
                 self._require_loss_below(state.loss - before, _DIVERGED)
                 self._show((stop - first) / entries, time.perf_counter() - began)
                 if stop < entries:
@@ -80,17 +84,17 @@ class Loop:
             yield
 
     def _stretch_end(self) -> int:
-        grain = self.backend.grain
-        return min((self.state.position // grain + self._grains) * grain, len(self.corpus))
+        chunk_size = self.backend.chunk_size
+        return (self.state.position // chunk_size + self._chunks) * chunk_size
 
-    def _resize_stretch(self, grains: float, seconds: float) -> None:
+    def _resize_stretch(self, chunks: float, seconds: float) -> None:
         """Aim the next stretch at `_STRETCH_SECONDS`, but grow it at most eightfold."""
-        if grains >= self._grains:  # the short stretch at the end of a pass says little
-            self._grains = max(round(grains * min(_STRETCH_SECONDS / max(seconds, 1e-6), 8)), 1)
+        if chunks >= self._chunks:  # a stretch that was cut short says little
+            self._chunks = max(round(chunks * min(_STRETCH_SECONDS / max(seconds, 1e-6), 8)), 1)
 
     def _end_epoch(self, rate: float, seconds: float) -> bool:
         """Record the pass, and say whether to stop."""
-        state, epochs = self.state, self.learner.job.settings.epochs
+        state, epochs = self.state, self.learner.job.epochs
         if state.epoch + 1 == epochs and self.learner.base is None:
             self._require_loss_below(state.loss, 1.5)  # a fresh model starts level with guessing
         before = replace(state, history=state.history.copy())
@@ -120,7 +124,7 @@ class Loop:
             raise self._diverged(f"the loss reached {loss.mean:.3g}, where guessing gives {guessing:.3g}")
 
     def _diverged(self, symptom: str) -> DivergenceError:
-        rate = nth_pass(self.learner.job.settings, 0, 0).first_rate
+        rate = nth_pass(self.learner.job, 0, 0).first_rate
         return DivergenceError(
             f"training diverged: {symptom}. The learning rate {rate:g} is too high for this corpus; "
             "lower learning_rate (--learning-rate)"
@@ -128,7 +132,7 @@ class Loop:
 
     def _show(self, share: float, seconds: float) -> None:
         """Report progress, given that this share of an epoch took so long."""
-        state, epochs = self.state, self.learner.job.settings.epochs
+        state, epochs = self.state, self.learner.job.epochs
         speed = self.corpus.tokens * share / seconds
         words = f"{speed / 1e6:.2f}M" if speed >= 1e5 else f"{speed:,.0f}"
         detail = f"epoch {state.epoch + 1}/{epochs}, {words} words/s, loss {state.loss.mean:.3f}"

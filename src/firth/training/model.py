@@ -100,24 +100,33 @@ class Model:
 
     @cached_property
     def vectors(self) -> Vectors:
-        """The input table: the usual word vectors."""
+        """The usual word vectors: the input table, finished as `centre` and `spelling` say."""
         return Vectors.from_embeddings(dataclasses.replace(self.embeddings, network=None))
 
+    @cached_property
+    def _inputs(self) -> Vectors:
+        model = self.embeddings
+        assert model.network
+        if model.ngrams or model.network.inputs is model.matrix:
+            return self.vectors
+        return Vectors.from_embeddings(dataclasses.replace(model, matrix=model.network.inputs, network=None))
+
     def table(self, name: TableName) -> Vectors:
-        """The input table, the output table, their sum or their concatenation, as vectors.
+        """The input table as it was trained, the output table, their sum or their concatenation.
 
         Args:
             name: "input", "output", "sum" or "concatenation".
         """
         checked("table", name, TableName)
-        if name == "input":
-            return self.vectors
         model = self.embeddings
+        if name == "input":
+            return self._inputs
         outputs = model.network.outputs if model.network else None
         if outputs is None:
             raise ValueError("hierarchical softmax has only the input table: its output rows are tree nodes")
         if name != "output":
-            outputs = model.matrix + outputs if name == "sum" else np.hstack([model.matrix, outputs])
+            inputs = self._inputs.matrix
+            outputs = inputs + outputs if name == "sum" else np.hstack([inputs, outputs])
         return Vectors.from_embeddings(Embeddings(model.keys, outputs, model.counts, model.tokenizer))
 
     def predict(self, words: Key | Iterable[Key], k: int = 10) -> list[tuple[Key, float]]:
@@ -131,7 +140,7 @@ class Model:
             k: How many words to return.
         """
         require_count("k", k)
-        hidden = self.vectors.lookup(as_list(words))
+        hidden = self._inputs.lookup(as_list(words))
         if not len(hidden):
             raise ValueError("a prediction needs at least one word")
         if self.settings.kind.cbow:

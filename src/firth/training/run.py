@@ -12,11 +12,12 @@ from firth import formats
 from firth.backends import Backend, Job, open_backend, require_device
 from firth.files import StrPath, require_space
 from firth.formats import Embeddings
-from firth.progress import Report, reporter
+from firth.progress import Progress, Report, reporter
 from firth.settings import Settings
 from firth.text import Corpus, Source, read_corpus, scan, source_files
 from firth.training.checkpoint import Checkpoints, checkpoint_path, model_bytes, require_no_unfinished_run
 from firth.training.cluster import open_cluster_backend, read_on_cluster, shards_here
+from firth.training.defaults import BY_SIZE, summary
 from firth.training.history import Epoch, RunState
 from firth.training.inherit import first_rate, inherited_settings, observed_counts, with_implied_counts
 from firth.training.learner import Learner, prepare
@@ -47,13 +48,15 @@ def run(
     with reporter(options.progress) as report, _reading(source, settings, base, options, report) as corpus:
         corpus.require_pairs()
         held_out = _held_out(options, corpus, settings)
-        learner = prepare(corpus.words, _total_counts(corpus, base), corpus.tokenizer, settings, base)
+        learner = _learner(corpus, settings, base)
         learner.freeze(frozen)
+        report(Progress("settings", 1, 1, summary(learner.job.settings), is_note=True))
         if options.output is not None:
             require_space(options.output, model_bytes(learner))
         monitor = Monitor(learner, held_out, options.patience, sets, options.callback)
         state = _fit(learner, corpus, monitor, options, report, signals)
-    return _finish(learner, state), state.history
+    chosen = [name for name in BY_SIZE if getattr(settings, name) is None]
+    return _finish(learner, state, chosen), state.history
 
 
 def _reading(
@@ -98,19 +101,23 @@ def _fit(
 def _fit_outputs(learner: Learner, corpus: Corpus, opener: Opener, report: Report) -> None:
     """Vectors alone bring no output table. One pass learns it while they are frozen."""
     assert learner.base
-    held = learner.with_job(settings=learner.job.settings.changed(epochs=1), pace=learner.job.pace.copy())
+    held = learner.with_job(
+        settings=learner.job.settings.changed(epochs=1), rate_scales=learner.job.rate_scales.copy()
+    )
     held.freeze(np.arange(len(learner.base.keys)))
     with closing(opener(held.job, corpus)) as backend:
         Loop(held, backend, corpus, RunState([]), report=report, stage="fitting").run()
 
 
-def _finish(learner: Learner, state: RunState) -> Embeddings:
+def _finish(learner: Learner, state: RunState, chosen: list[str]) -> Embeddings:
     settings, base = learner.job.settings, learner.base
     if base:  # each further run starts from the same first rate
         settings = settings.changed(learning_rate=first_rate(base, settings))
-    kept = {} if state.best is None else {"kept_epoch": best_epoch(state).epoch}
+    kept: dict[str, Any] = {} if state.best is None else {"kept_epoch": best_epoch(state).epoch}
     learner = learner.with_job(settings=settings, tables=learner.job.tables.packed())
-    model = learner.embeddings(history=[record.to_json() for record in state.history], state=kept)
+    model = learner.embeddings(
+        history=[record.to_json() for record in state.history], state=kept | {"chosen": chosen}
+    )
     return with_implied_counts(model, base) if base else model
 
 
@@ -153,11 +160,16 @@ def _frozen_rows(options: Options, base: Embeddings | None) -> np.ndarray:
     return np.array([vectors.index(word) for word in as_list(options.freeze)], np.int64)
 
 
-def _total_counts(corpus: Corpus, base: Embeddings | None) -> np.ndarray:
+def _learner(corpus: Corpus, settings: Settings, base: Embeddings | None) -> Learner:
     counts = corpus.counts.copy()
     if base and (earlier := observed_counts(base)) is not None:
         counts[: len(base.keys)] += earlier
-    return counts
+    learner = prepare(corpus.words, counts, corpus.tokenizer, settings, base)
+    if base is None:
+        return learner
+    # The earlier text is not there to hold a row up, so decay acts only on this text's share of it.
+    now, ever = (learner.job.row_sums(each) for each in (corpus.counts, counts))
+    return learner.with_job(decay_scales=(now / np.maximum(ever, 1)).astype(np.float32))
 
 
 def _held_out(options: Options, corpus: Corpus, settings: Settings) -> Corpus | None:

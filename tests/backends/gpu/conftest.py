@@ -24,7 +24,7 @@ def make_job():
         settings = firth.Settings(**{"device": "cuda", "min_count": 1, "sample": 0, "dim": 8} | changes)
         corpus = firth.read_corpus(text, settings)
         job = prepare(corpus.words, corpus.counts, None, settings).job
-        shape = len(job.pace), settings.dim
+        shape = len(job.rate_scales), settings.dim
         job.tables.rows[:, : settings.dim] = np.random.default_rng(0).normal(0, settings.dim**-0.25, shape)
         return job, corpus
 

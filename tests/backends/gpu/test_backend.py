@@ -34,7 +34,7 @@ def test_no_pair_is_lost_between_chunks(architecture, resident, make_job, small_
     with closing(open_backend(job, corpus)) as backend:
         backend.feed._resident = resident
         loss = backend.train(Pass(1, 0, 0), 0, len(corpus), Loss())
-        assert len(backend.feed._chunks) == (-(-len(corpus) // backend.grain) if resident else 5)
+        assert len(backend.feed._chunks) == (-(-len(corpus) // backend.chunk_size) if resident else 1)
     with closing(open_backend(replace(job, settings=job.settings.changed(device="cpu")), corpus)) as backend:
         expected = backend.train(Pass(1, 0, 0), 0, len(corpus), Loss())
     assert loss.predictions == expected.predictions == (330 if architecture == "cbow" else 3270)

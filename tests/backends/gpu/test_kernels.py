@@ -41,7 +41,7 @@ def test_tiles_one_after_another_take_the_reference_steps(architecture, dim, mak
     before = job.tables.rows[:, :dim].astype(float)
     with closing(open_backend(job, corpus)) as backend:
         plan, centres = (
-            backend.planner.plan(backend.feed.take(0, len(corpus)), seed=3),
+            backend.planner.plan(backend.feed.take((0, len(corpus))), seed=3),
             backend.tiling.centres,
         )
         loss, _ = backend.launch(plan, 0.04, 0.02)

@@ -16,7 +16,7 @@ def zipf_line(tokens):
 
 def plan_of(job, corpus, start=0, stop=None, seed=1):
     with closing(open_backend(job, corpus)) as backend:
-        return backend.planner.plan(backend.feed.take(start, stop or len(corpus)), seed)
+        return backend.planner.plan(backend.feed.take((start, stop or len(corpus))), seed)
 
 
 def assert_drawn(draws, expected_counts):

@@ -36,7 +36,7 @@ def make_job(text, scale=0.5, **changes):
     corpus = firth.read_corpus(text, settings)
     job = prepare(corpus.words, corpus.counts, None, settings).job
     job.tables.rows[:, : settings.dim] = np.random.default_rng(1).normal(
-        0, scale, (len(job.pace), settings.dim)
+        0, scale, (len(job.rate_scales), settings.dim)
     )
     return job, corpus
 
@@ -59,7 +59,7 @@ def examples(corpus, settings, start, stop):
 def train(job, corpus, rate, passes=1):
     with closing(open_backend(job, corpus)) as backend:
         losses = [backend.train(Pass(n, rate, rate), 0, len(corpus), Loss()) for n in range(passes)]
-        return losses[-1], backend.grain
+        return losses[-1], backend.chunk_size
 
 
 @pytest.fixture(params=["whole", "in pieces"])
@@ -108,9 +108,9 @@ def test_training_equals_pytorch(architecture, optimizer, pieces):
         "adam": (torch.optim.Adam, {}),
     }[optimizer]
     theirs = rule([inputs, outputs], lr=0.05, **options)
-    _, grain = train(job, corpus, rate=0.05, passes=2)
-    for start in 2 * list(range(0, len(corpus), grain)):
-        bags, targets, _ = zip(*examples(corpus, job.settings, start, start + grain))
+    _, chunk_size = train(job, corpus, rate=0.05, passes=2)
+    for start in 2 * list(range(0, len(corpus), chunk_size)):
+        bags, targets, _ = zip(*examples(corpus, job.settings, start, start + chunk_size))
         hidden = torch.stack([inputs[list(map(int, bag))].mean(0) for bag in bags])
         theirs.zero_grad()
         torch.nn.functional.cross_entropy(hidden @ outputs.T, torch.tensor(targets).long()).backward()
@@ -120,14 +120,14 @@ def test_training_equals_pytorch(architecture, optimizer, pieces):
 
 @each_optimizer
 def test_pace_scales_a_step_and_a_frozen_row_keeps_its_bits(optimizer):
-    (plain, corpus), (paced, _) = (make_job(CAT, optimizer=optimizer, batch_size=6) for _ in range(2))
-    plain.tables.rows[:, :2] = paced.tables.rows[:, :2] = -0.0
-    paced.pace[:] = [0, 0.5] * 5
+    (plain, corpus), (scaled, _) = (make_job(CAT, optimizer=optimizer, batch_size=6) for _ in range(2))
+    plain.tables.rows[:, :2] = scaled.tables.rows[:, :2] = -0.0
+    scaled.rate_scales[:] = [0, 0.5] * 5
     before = plain.tables.rows.copy()
     train(plain, corpus, rate=0.1)
-    train(paced, corpus, rate=0.1)
-    assert paced.tables.rows[::2].tobytes() == before[::2].tobytes()
-    np.testing.assert_allclose(paced.tables.rows[1::2], (before + plain.tables.rows)[1::2] / 2, atol=1e-6)
+    train(scaled, corpus, rate=0.1)
+    assert scaled.tables.rows[::2].tobytes() == before[::2].tobytes()
+    np.testing.assert_allclose(scaled.tables.rows[1::2], (before + plain.tables.rows)[1::2] / 2, atol=1e-6)
 
 
 def test_measuring_writes_nothing_and_needs_no_room_for_the_optimiser(monkeypatch):
@@ -145,12 +145,12 @@ def test_threads_stretches_and_restarts_change_no_bit(optimizer, pieces):
     settings = {"optimizer": optimizer, "batch_size": 70, "sample": 1e-3, "architecture": "cbow"}
     (whole, corpus), (cut, _) = (make_job(text, threads=n, dynamic_window=True, **settings) for n in (1, 3))
     with closing(open_backend(whole, corpus)) as backend:
-        expected, grain = backend.train(epoch, 0, len(corpus), Loss()), backend.grain
+        expected, chunk_size = backend.train(epoch, 0, len(corpus), Loss()), backend.chunk_size
     loss, state = Loss(), {}
-    for start in range(0, len(corpus), grain):
+    for start in range(0, len(corpus), chunk_size):
         with closing(open_backend(cut, corpus)) as backend:
             backend.restore(state)
-            loss = backend.train(epoch, start, min(start + grain, len(corpus)), loss)
+            loss = backend.train(epoch, start, min(start + chunk_size, len(corpus)), loss)
             state = backend.state()
     assert state["steps"] > 2
     assert (loss, cut.tables.rows.tobytes()) == (expected, whole.tables.rows.tobytes())

@@ -17,7 +17,10 @@ def test_workers_with_topics_of_their_own_agree_on_a_model_of_all(tmp_path, make
     for number in range(4):
         lines = make_text(400, number, topics=[2 * number, 2 * number + 1])
         (tmp_path / f"{number}.txt").write_text("\n".join(lines))
-    settings, words = Settings(threads=1, **kind), [f"t{topic}w{n}" for topic in range(8) for n in range(12)]
+    settings, words = (
+        Settings(threads=1, **kind),
+        [f"t{topic}w{n}" for topic in range(8) for n in range(12)],
+    )
     learner = prepare(words, np.full(len(words), 170), None, settings)
     learner.freeze(np.array([0]))
     tables, workers = learner.job.tables, [Worker() for _ in range(4)]
@@ -28,7 +31,7 @@ def test_workers_with_topics_of_their_own_agree_on_a_model_of_all(tmp_path, make
         worker.start(job, tables.rows, index, 4, 1000)
 
     for epoch, part in np.ndindex(settings.epochs, 16):
-        round = Round(nth_pass(settings, epoch, epoch), part / 16, (part + 1) / 16, LONGEST_PERIOD)
+        round = Round(nth_pass(job, epoch, epoch), part / 16, (part + 1) / 16, LONGEST_PERIOD, decay=0.005)
         _, *parts = zip(*(worker.train(round) for worker in workers))
         merged = [worker.merge(*part) for worker, part in zip(workers, parts)]
         for worker in workers:

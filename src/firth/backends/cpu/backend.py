@@ -16,7 +16,7 @@ from firth.backends.cpu.lists import Layout
 from firth.backends.cpu.plan import Plan, Planner
 from firth.backends.cpu.products import LANES
 from firth.backends.cpu.step import make_steps
-from firth.backends.job import Job, Loss, Pass
+from firth.backends.job import Chunk, Job, Loss, Pass
 from firth.backends.tables import aligned
 from firth.text import Corpus
 from firth.text.parallel import ordered_map
@@ -24,12 +24,11 @@ from firth.text.parallel import ordered_map
 _LARGEST_CHUNK = 32_768  # ids
 _CHUNK_FLOATS = 2**28  # the most that a chunk may touch: about 50 ms of work
 
-Chunk = tuple[int, int]
-
 
 class CpuBackend:
     def __init__(self, job: Job, corpus: Corpus) -> None:
         settings, width = job.settings, job.tables.rows.shape[1]
+        self.decay, self._entries = job.decay, len(corpus)
         batch = _lockstep_batch(job, corpus)
         self._planner = Planner(job, corpus, batch)
         self._recipe = recipe = self._planner.recipe
@@ -38,13 +37,13 @@ class CpuBackend:
         )  # words in a step
         longest = inputs * _most_members(job), targets * _most_outputs(job) + recipe.shared  # and their rows
         floats = min(sum(longest), 32 * (inputs + targets) + recipe.shared) * self._planner.pieces * width
-        self.grain = int(np.clip(_CHUNK_FLOATS // floats, 1, _LARGEST_CHUNK // LANES)) * LANES
+        self.chunk_size = int(np.clip(_CHUNK_FLOATS // floats, 1, _LARGEST_CHUNK // LANES)) * LANES
 
-        threads = min(settings.thread_count, -(-len(corpus) // self.grain))
+        threads = min(settings.thread_count, -(-len(corpus) // self.chunk_size))
         if settings.deterministic:
             threads = min(threads, machine.cpus()) if batch else 1
         self._threads, self._tuner = threads, lockstep.ThreadTuner(threads) if batch else None
-        tokens = len(corpus) * settings.epochs
+        tokens = len(corpus) * job.epochs
         self._hot = hot_rows(job, 1 if batch else threads, tokens, inputs, targets, recipe.shared)
         self._layout = _layout(job, self._hot)
         slots = [batch] if batch else [2] * threads
@@ -57,7 +56,7 @@ class CpuBackend:
         self._pool, self._stopped = ThreadPoolExecutor(threads, "firth"), threading.Event()
 
     def train(self, epoch: Pass, start: int, stop: int, loss: Loss) -> Loss:
-        chunks = [(at, min(at + self.grain, stop)) for at in range(start, stop, self.grain)]
+        chunks = list(epoch.chunks(start, stop, self.chunk_size, self._entries))
         losses = np.zeros((len(chunks), 3))
         if self._tuner:
             self._in_lockstep(self._tuner, epoch, chunks, losses)
@@ -77,7 +76,7 @@ class CpuBackend:
             for index in queue:
                 if self._stopped.is_set():
                     return
-                plan = self._planner.plan(epoch, *chunks[index])
+                plan = self._planner.plan(chunks[index], epoch.seed)
                 losses[index] = train_chunk(plan, self._recipe, layout, self._steps[thread])
                 exchange(table, self._hot, private, taken, share)
 
@@ -94,7 +93,7 @@ class CpuBackend:
             ):
                 time.sleep(1e-4)
 
-        plans = ordered_map(lambda chunk: self._planner.plan(epoch, *chunk), chunks, self._threads)
+        plans = ordered_map(lambda chunk: self._planner.plan(chunk, epoch.seed), chunks, self._threads)
         for plan, loss in zip(plans, losses):
             with tuner.timed(len(plan.steps)) as threads:
                 self._on_threads(partial(work, plan, lockstep.Shared.zeros(), threads, loss), threads)
@@ -131,9 +130,9 @@ def _layout(job: Job, hot: np.ndarray) -> Layout:
     slots[hot] = np.arange(len(hot))
     return Layout(
         table=tables.rows,
-        pace=job.pace,
-        paced=bool((job.pace != 1).any()),
-        context_pace=float(job.context_pace) if job.settings.kind.cbow else 0.0,
+        rate_scales=job.rate_scales,
+        scaled=bool((job.rate_scales != 1).any()),
+        context_scale=float(job.context_scale) if job.settings.kind.cbow else 0.0,
         offsets=subwords.offsets if subwords else nothing.astype(np.int64),
         members=subwords.rows if subwords else nothing,
         links=(2 * tree.parents + tree.turns).astype(np.int32) if tree else nothing,

@@ -25,24 +25,19 @@ def hot_rows(job: Job, threads: int, tokens: int, inputs: int, targets: int, noi
     if noise:
         sampled = noise_distribution(job.counts, job.settings.negative_exponent)
         listed[tables.first_output : tables.first_node] += noise * sampled
-    hot = np.flatnonzero((listed > _HOT) & (visits * tokens > _LEAST_VISITS * threads) & (job.pace > 0))
+    hot = np.flatnonzero(
+        (listed > _HOT) & (visits * tokens > _LEAST_VISITS * threads) & (job.rate_scales > 0)
+    )
     return np.sort(hot[np.argsort(-listed[hot])[:_MOST_HOT_ROWS]])
 
 
 def row_visits(job: Job) -> np.ndarray:
     """For each row, the chance that a kept token brings it into a step."""
-    tables, kept = job.tables, kept_distribution(job.counts, job.settings.sample)
-    inputs = kept
-    if job.subwords:
-        inputs = np.bincount(
-            job.subwords.rows, kept.repeat(np.diff(job.subwords.offsets)), tables.first_output
-        )
-    nodes = job.tree.sum_over_paths(kept) if job.tree else np.empty(0)
-    return np.concatenate([inputs, kept[: len(tables.outputs)], nodes])
+    return job.row_sums(kept_distribution(job.counts, job.keep))
 
 
 def batch_size(job: Job, centres: int) -> int:
     """How many steps of so many centres can be worked out together, with few of them meeting on one word."""
-    shares = np.sort(kept_distribution(job.counts, job.settings.sample))[::-1]
+    shares = np.sort(kept_distribution(job.counts, job.keep))[::-1]
     common = shares[np.searchsorted(shares.cumsum(), _CROWDED)]
     return int(min(1 / (centres * common), _LARGEST_BATCH[job.settings.architecture]))

@@ -23,7 +23,7 @@ def train_chunk(plan: Plan, recipe: Recipe, layout: Layout, steps: Steps) -> tup
         if ahead == 0:
             continue
         rate = plan.first_rate + fall * (ahead - 1)
-        evaluate(steps, slot, upcoming, layout.dim, rate, layout.paced)
+        evaluate(steps, slot, upcoming, layout.dim, rate, layout.scaled)
         if rate:
             apply(steps, slot, 0, width)
         losses = steps.losses[slot]

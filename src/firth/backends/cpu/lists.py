@@ -24,9 +24,9 @@ class Layout(NamedTuple):
     """Where a word's rows are. An array is empty where the job has no use for it."""
 
     table: np.ndarray  # `Tables.rows`
-    pace: np.ndarray  # (N,) float32
-    paced: bool  # whether any row's pace is not 1
-    context_pace: float  # in place of a word's share of its hidden vector, unless 0
+    rate_scales: np.ndarray  # (N,) float32
+    scaled: bool  # whether any row's rate scale is not 1
+    context_scale: float  # in place of a word's share of its hidden vector, unless 0
     offsets: np.ndarray  # with `members`, the fields of `Subwords`
     members: np.ndarray
     links: np.ndarray  # (2V − 1,) int32: 2 × parent + turn for each entry of the tree, and < 0 for the root
@@ -122,7 +122,7 @@ def _cbow(steps: Steps, slot: int, layout: Layout, text: Windows, centres: np.nd
 def _add_word(steps: Steps, slot: int, count: int, layout: Layout, word: int, lane: int, share: float) -> int:
     """Add the input rows whose mean is `word`. Each takes the word's whole change."""
     inputs, is_plain = steps.inputs, len(layout.members) == 0
-    pace = float32(layout.context_pace) if layout.context_pace else share
+    scale = float32(layout.context_scale) if layout.context_scale else share
     first, size = (
         (word, 1) if is_plain else (layout.offsets[word], layout.offsets[word + 1] - layout.offsets[word])
     )
@@ -130,7 +130,7 @@ def _add_word(steps: Steps, slot: int, count: int, layout: Layout, word: int, la
         row, at = word if is_plain else int64(layout.members[first + j]), (slot, uint64(count + j))
         inputs.rows[at], inputs.lanes[at] = _address(layout, row), lane
         inputs.shares[at] = share if is_plain else share / float32(size)
-        inputs.paces[at] = pace * layout.pace[uint64(row)] if layout.paced else pace
+        inputs.scales[at] = scale * layout.rate_scales[uint64(row)] if layout.scaled else scale
     return count + size
 
 
@@ -153,8 +153,8 @@ def _add_output(steps: Steps, slot: int, j: int, layout: Layout, row: int, weigh
     outputs.rows[at] = _address(layout, row)
     store(address(outputs.weights[slot], j), weights)
     store(address(outputs.ones[slot], j), weights * label)
-    if layout.paced:
-        outputs.paces[at] = layout.pace[uint64(row)]
+    if layout.scaled:
+        outputs.scales[at] = layout.rate_scales[uint64(row)]
 
 
 @inline

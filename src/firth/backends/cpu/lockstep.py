@@ -103,7 +103,7 @@ def _evaluate_run(
         if ahead < high:
             build(steps, ahead, layout, recipe, plan, first + ahead)
         if ahead > low:
-            evaluate(steps, ahead - 1, min(ahead, high - 1), layout.dim, rate, layout.paced)
+            evaluate(steps, ahead - 1, min(ahead, high - 1), layout.dim, rate, layout.scaled)
 
 
 @inline
@@ -115,7 +115,7 @@ def _damp(steps: Steps, size: int, table: int, loads: np.ndarray, rate: float) -
     for slot in range(size):
         errors_of_centre = float32(1.5 * rate * steps.losses[slot, 1] / LANES)  # roughly
         for j in range(inputs.ends[slot, LANES - 1]):
-            inputs.paces[slot, j] *= _damping(
+            inputs.scales[slot, j] *= _damping(
                 loads, inputs.rows[slot, j] - table, errors_of_centre * inputs.shares[slot, j]
             )
         for j in range(outputs.sizes[slot]):

@@ -7,7 +7,7 @@ import numpy as np
 from numba import int64, uint64
 
 from firth.backends.cpu.products import LANES
-from firth.backends.job import Job, Pass
+from firth.backends.job import Chunk, Job
 from firth.backends.sampling import alias_table, noise_distribution
 from firth.jit import inline, lean_kernel, mix
 from firth.text import Corpus
@@ -62,7 +62,7 @@ class Planner:
     def __init__(self, job: Job, corpus: Corpus, batch: int = 0) -> None:
         """The steps of one `batch` are worked out together, so they share no sampled word."""
         settings, self._kind = job.settings, job.settings.kind
-        self._reader, self._entries = WindowReader(corpus, job.counts, settings), len(corpus)
+        self._reader = WindowReader(corpus, job.keep, settings)
         cbow, negatives = self._kind.cbow, settings.negatives
         mirrored = not cbow and not negatives
         shared = max(round(_SHARED[settings.architecture] * math.sqrt(negatives / 5)), negatives)
@@ -74,8 +74,9 @@ class Planner:
         self.recipe = Recipe(cbow, mirrored, self._reader.weighting, span, negatives, shared, fresh, streams)
         self._alias = alias_table(noise_distribution(job.counts, settings.negative_exponent))
 
-    def plan(self, epoch: Pass, start: int, stop: int) -> Plan:
-        text, recipe, seed = self._reader.read(epoch.seed, start, stop), self.recipe, epoch.seed + start
+    def plan(self, chunk: Chunk, seed: int) -> Plan:
+        """`seed` is that of the whole pass."""
+        text, recipe, seed = self._reader.read(seed, chunk.start, chunk.stop), self.recipe, seed + chunk.start
         count = -(-(text.last - text.first) // LANES) * self.pieces
         steps = np.empty(count, STEP)
         if recipe.mirrored:
@@ -87,8 +88,7 @@ class Planner:
         noise = np.empty(count * recipe.fresh + recipe.streams * (recipe.fresh + recipe.shared) + 1, np.int32)
         if recipe.shared:
             _draw_noise(recipe, self._alias, seed, steps[:count], noise)
-        rates = (float(epoch.rate(at / self._entries)) for at in (start, stop))
-        return Plan(text, steps[:count], noise, *rates)
+        return Plan(text, steps[:count], noise, chunk.first_rate, chunk.last_rate)
 
 
 def _apart(text: Windows, steps: int) -> np.ndarray:

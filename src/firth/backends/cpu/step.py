@@ -15,6 +15,10 @@ _PAIR = 2 * LANES  # the scores of two rows
 # Until their scores have fallen, many negatives push a hidden vector so hard that it would overshoot. A step
 # whose push is beyond that of the default settings, and too long at its rate, is shortened.
 _USUAL_PUSH, _LONGEST_PUSH = 16, 1
+# A word that fills several lanes fills their contexts too, so one pair of rows would take the sum of many
+# changes, none of which sees the others. This bounds rate × the scores asked for × `_overlap`. Runs, cycles
+# and padding train well at this value, and it shortens few steps of English.
+_LONGEST_REPEAT = 1.2
 
 
 class Inputs(NamedTuple):
@@ -24,7 +28,7 @@ class Inputs(NamedTuple):
     rows: np.ndarray  # (S, I) int64: by address
     lanes: np.ndarray  # (S, I) int64: the hidden vector that each belongs to
     shares: np.ndarray  # (S, I): its weight there
-    paces: np.ndarray  # (S, I): how much of that vector's change it takes
+    scales: np.ndarray  # (S, I): how much of that vector's change it takes
 
 
 class Outputs(NamedTuple):
@@ -35,7 +39,7 @@ class Outputs(NamedTuple):
     weights: np.ndarray  # (S, O, LANES): how often each pair is asked about
     ones: np.ndarray  # (S, O, LANES): how often its label is 1
     scores: np.ndarray  # (S, O, LANES)
-    paces: np.ndarray  # (S, O): each row's multiple of the learning rate, if any is not 1
+    scales: np.ndarray  # (S, O): each row's multiple of the learning rate, if any is not 1
 
 
 class Steps(NamedTuple):
@@ -61,7 +65,7 @@ def make_steps(slots: int, inputs: int, outputs: int, width: int) -> Steps:
 
 
 @inline
-def evaluate(steps: Steps, slot: int, upcoming: int, dim: int, rate: float, paced: bool) -> None:
+def evaluate(steps: Steps, slot: int, upcoming: int, dim: int, rate: float, scaled: bool) -> None:
     """Work out a step's loss and its changes, and write no table. `upcoming` is the slot to prefetch.
 
     The outputs' weights become those with which `apply` adds the hidden vectors to them.
@@ -75,11 +79,11 @@ def evaluate(steps: Steps, slot: int, upcoming: int, dim: int, rate: float, pace
         store(address(weights, count), splat(0, LANES))
         store(address(ones, count), splat(0, LANES))
     score(rows, count, hidden, dim, outputs.scores[slot])
-    losses = _errors(outputs.scores[slot], count, weights, ones, np.float32(rate))
+    losses = _errors(outputs.scores[slot], count, weights, ones, np.float32(rate), _overlap(inputs, slot))
     steps.losses[slot, 0], steps.losses[slot, 2] = losses
     gather(rows, weights, count, steps.updates[slot], outputs.rows[upcoming])
-    if paced:
-        outputs.sizes[slot] = _pace(rows, weights, outputs.paces[slot], count)
+    if scaled:
+        outputs.sizes[slot] = _scale_changes(rows, weights, outputs.scales[slot], count)
 
 
 @inline
@@ -88,14 +92,26 @@ def apply(steps: Steps, slot: int, first: int, last: int) -> None:
     inputs, outputs, updates = steps.inputs, steps.outputs, steps.updates[slot]
     scatter(outputs.rows[slot], outputs.weights[slot], outputs.sizes[slot], steps.hidden[slot], first, last)
     for j in range(inputs.ends[slot, LANES - 1]):
-        row, pace = inputs.rows[slot, j], inputs.paces[slot, j]
-        if pace:
-            add_row(row, address(updates, inputs.lanes[slot, j]), pace, first, last)
+        row, scale = inputs.rows[slot, j], inputs.scales[slot, j]
+        if scale:
+            add_row(row, address(updates, inputs.lanes[slot, j]), scale, first, last)
+
+
+@inline
+def _overlap(inputs: Inputs, slot: int) -> float:
+    """The share of pairs of lanes whose lists start with the same row."""
+    rows, ends, same = inputs.rows[slot], inputs.ends[slot], 0
+    for lane in range(1, LANES):
+        if ends[lane - 1] < ends[lane]:
+            same += rows[ends[lane - 1]] == rows[0]
+            for other in range(1, lane):
+                same += rows[ends[lane - 1]] == rows[ends[other - 1]]
+    return same / (LANES * (LANES - 1) / 2)
 
 
 @routine
 def _errors(
-    scores: np.ndarray, count: int, weights: np.ndarray, ones: np.ndarray, rate: float
+    scores: np.ndarray, count: int, weights: np.ndarray, ones: np.ndarray, rate: float, overlap: float
 ) -> tuple[float, float]:
     """Replace `weights` by −rate × the scores' gradient. Return the loss, and its value at scores of 0."""
     loss = asked = pushed = splat(0, _PAIR)
@@ -105,9 +121,12 @@ def _errors(
         loss, asked = loss + (weight * softplus - one * s), asked + weight
         pushed = fma(weight - one, probability, pushed)
         store(address(weights, j), (one - weight * probability) * rate)
-    push = total(pushed) / LANES
+    push, repeats, brake = total(pushed) / LANES, total(asked) * overlap, 1.0
     if push > _USUAL_PUSH and push * rate > _LONGEST_PUSH:
         brake = max(_USUAL_PUSH, _LONGEST_PUSH / rate) / push
+    if repeats * rate * brake > _LONGEST_REPEAT:
+        brake = _LONGEST_REPEAT / (repeats * rate)
+    if brake < 1:
         for j in range(0, count, 2):
             store(address(weights, j), load(address(weights, j), _PAIR) * brake)
     return total(loss), total(asked) * math.log(2)
@@ -129,11 +148,11 @@ def _logistic(s: Any) -> tuple[Any, Any]:
 
 
 @routine
-def _pace(rows: np.ndarray, weights: np.ndarray, paces: np.ndarray, count: int) -> int:
-    """Scale each row's change by its pace, and strike frozen rows off the list."""
+def _scale_changes(rows: np.ndarray, weights: np.ndarray, scales: np.ndarray, count: int) -> int:
+    """Scale each row's change by its multiple of the rate, and strike frozen rows off the list."""
     kept = 0
     for j in range(count):
         rows[kept] = rows[j]
-        store(address(weights, kept), load(address(weights, j), LANES) * paces[j])
-        kept += paces[j] != 0
+        store(address(weights, kept), load(address(weights, j), LANES) * scales[j])
+        kept += scales[j] != 0
     return kept

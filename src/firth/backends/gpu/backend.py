@@ -14,7 +14,7 @@ from firth.backends.gpu.kernels import train_tiles
 from firth.backends.gpu.plan import Plan, Planner
 from firth.backends.gpu.tiling import PROGRAMS_PER_MULTIPROCESSOR, TILE, Tiling, choose_tiling
 from firth.backends.job import Job, Loss, Pass
-from firth.text import Corpus, keep_probability
+from firth.text import Corpus
 
 LAUNCH = {"COLUMNS": 32, "num_warps": 4, "num_stages": 1, "enable_fp_fusion": True}
 
@@ -27,26 +27,32 @@ class GpuBackend:
         self.job, self._entries = job, len(corpus)
         self._device = place = self._open_device()
         self.tiling = tiling = choose_tiling(job, corpus, self._most_programs())
-        self.grain, needed = tiling.grain, _memory(job, tiling, len(corpus))
+        self.chunk_size, needed = tiling.chunk_size, _memory(job, tiling, len(corpus))
         what = f"training {len(job.counts):,} words at {job.tables.dim:,} dimensions"
         device.require_memory(place, needed, what)
         resident = 4 * len(corpus) < (device.free_memory(place) - needed) / 2
         with self._on_device():
-            self.table, self._pace = (torch.tensor(a, device=place) for a in (job.tables.rows, job.pace))
+            self.table, self._rate_scales = (
+                torch.tensor(a, device=place) for a in (job.tables.rows, job.rate_scales)
+            )
             self._before, self._scale = torch.empty_like(self.table), 1.0
             self.planner = Planner(job, tiling, place)
-            keep = keep_probability(job.counts, job.settings.sample)
-            self.feed = Feed(corpus, keep, tiling.reach, self.grain, place, resident)
+            self.feed = Feed(corpus, job.keep, tiling.reach, place, resident)
 
     def train(self, epoch: Pass, start: int, stop: int, loss: Loss) -> Loss:
+        size, entries = self.chunk_size, self._entries
+        chunks = list(epoch.chunks(start, stop, size, entries))
+        chunks_ahead = epoch.chunks(stop, min(stop + AHEAD * size, entries), size, entries)
+        spans = [(chunk.start, chunk.stop) for chunk in (*chunks, *chunks_ahead)]
         with self._on_device():
-            for at in range(start, stop, self.grain):
-                end = min(at + self.grain, stop)
-                chunk = self.feed.take(at, end)
-                if plan := self.planner.plan(chunk, epoch.seed + at):
-                    rates = (float(epoch.rate(position / self._entries)) for position in (at, end))
-                    loss += self._train_safely(plan, *rates)
+            for turn, chunk in enumerate(chunks):
+                ids = self.feed.take(*spans[turn : turn + 1 + AHEAD])
+                if plan := self.planner.plan(ids, epoch.seed + chunk.start):
+                    loss += self._train_safely(plan, chunk.first_rate, chunk.last_rate)
         return loss
+
+    def decay(self, amount: float) -> None:
+        self.table *= torch.from_numpy(self.job.decay_factors(amount)).to(self._device)
 
     def _train_safely(self, plan: Plan, first_rate: float, last_rate: float) -> Loss:
         """No counts show how alike the crowded rows are, so a chunk that blows up is tried again."""
@@ -86,7 +92,7 @@ class GpuBackend:
         return {
             **{name: value for name, value in plan._asdict().items() if name != "programs"},
             "table": self.table,
-            "pace": self._pace,
+            "rate_scales": self._rate_scales,
             "offsets": self.planner.ceilings.offsets,
             "members": self.planner.ceilings.members,
             "tokens": len(plan.words),
@@ -115,7 +121,7 @@ class GpuBackend:
 
     def close(self) -> None:
         self.feed.close()
-        for name in ("table", "_before", "_pace", "planner"):
+        for name in ("table", "_before", "_rate_scales", "planner"):
             vars(self).pop(name, None)
         torch.cuda.empty_cache()
 
@@ -138,9 +144,9 @@ class GpuBackend:
 def _memory(job: Job, tiling: Tiling, entries: int) -> int:
     """A bound on the bytes that training takes on the device."""
     ids, members = (
-        min(tiling.grain, entries) + 8 * tiling.reach,
+        min(tiling.chunk_size, entries) + 8 * tiling.reach,
         len(job.subwords.rows) if job.subwords else 0,
     )
     sampled = (ids // tiling.centres + 1) * tiling.steps * tiling.shared
-    of_rows = 2 * job.tables.rows.nbytes + 48 * len(job.pace) + 24 * members
+    of_rows = 2 * job.tables.rows.nbytes + 48 * len(job.rate_scales) + 24 * members
     return of_rows + (4 * (AHEAD + 2) + 64) * ids + 32 * sampled

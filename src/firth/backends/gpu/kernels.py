@@ -15,7 +15,7 @@ from firth.backends.gpu.windows import contexts, total_weights, weights
 @triton.jit(do_not_specialize=["tokens", "first", "last", "rounds", "centres", "reach", "first_output"])
 def train_tiles(
     table,  # (N, WIDTH)
-    pace,
+    rate_scales,
     ceilings,
     offsets,
     members,
@@ -61,8 +61,8 @@ def train_tiles(
         before = tl.minimum(at - tl.load(starts + line), own_reach)
         after = tl.minimum(tl.load(starts + line + 1) - at - 1, own_reach)
         windows = start, stop, before, after
-        pacing = pace, ceilings, first_rate + (last_rate - first_rate) * (tile % rounds) / rounds
-        model = table, subwords, pacing, first_output
+        rates = rate_scales, ceilings, first_rate + (last_rate - first_rate) * (tile % rounds) / rounds
+        model = table, subwords, rates, first_output
         for step in range(1 if CBOW else BLOCKS):
             drawn = noise + (tile.to(tl.int64) * (1 if CBOW else BLOCKS) + step) * SHARED
             sampled = first_output + tl.load(drawn + tl.arange(0, SHARED))
@@ -86,7 +86,7 @@ def _skipgram(
     WIDTH: tl.constexpr, COLUMNS: tl.constexpr, SUBWORDS: tl.constexpr,
 ):  # fmt: skip
     """The centres predict one block of their contexts. Returns each one's loss and predictions."""
-    table, subwords, pacing, first_output = model
+    table, subwords, rates, first_output = model
     context = contexts(text, windows, block)
     targets = tl.where(context < 0, -1, first_output + context)
 
@@ -112,9 +112,9 @@ def _skipgram(
         hidden = read_words(table, subwords, centre, columns, WIDTH, SUBWORDS)
         change = tl.dot(of_targets, target_rows.to(tl.float16))
         change += tl.dot(of_noise, noise_rows.to(tl.float16))
-        add_to_words(table, subwords, pacing, centre, columns, change, WIDTH, SUBWORDS)
-        add(table, targets, columns, tl.dot(tl.trans(of_targets), hidden), rates_of(pacing, targets), WIDTH)
-        add(table, sampled, columns, tl.dot(tl.trans(of_noise), hidden), rates_of(pacing, sampled), WIDTH)
+        add_to_words(table, subwords, rates, centre, columns, change, WIDTH, SUBWORDS)
+        add(table, targets, columns, tl.dot(tl.trans(of_targets), hidden), rates_of(rates, targets), WIDTH)
+        add(table, sampled, columns, tl.dot(tl.trans(of_noise), hidden), rates_of(rates, sampled), WIDTH)
     return loss, predictions
 
 
@@ -124,7 +124,7 @@ def _cbow(
     BLOCKS: tl.constexpr, WIDTH: tl.constexpr, COLUMNS: tl.constexpr, SUBWORDS: tl.constexpr,
 ):  # fmt: skip
     """The mean of each window predicts its centre. Returns each one's loss and predictions."""
-    table, subwords, pacing, first_output = model
+    table, subwords, rates, first_output = model
     sizes = total_weights(text, windows, 0, BLOCKS)
     predictions, shares = tl.minimum(sizes, 1.0), 1 / tl.maximum(sizes, 1.0)
     targets = tl.where(centre < 0, -1, first_output + centre)
@@ -148,20 +148,20 @@ def _cbow(
         hidden = _means(model, text, windows, shares, columns, BLOCKS, WIDTH, SUBWORDS)
         change = of_targets * target_rows
         change += tl.dot(of_noise, noise_rows.to(tl.float16))
-        add(table, targets, columns, of_targets * hidden, rates_of(pacing, targets), WIDTH)
+        add(table, targets, columns, of_targets * hidden, rates_of(rates, targets), WIDTH)
         add(
             table,
             sampled,
             columns,
             tl.dot(tl.trans(of_noise), hidden.to(tl.float16)),
-            rates_of(pacing, sampled),
+            rates_of(rates, sampled),
             WIDTH,
         )
         change = (change * shares[:, None]).to(tl.float16)
         for block in range(BLOCKS):
             context, band = contexts(text, windows, block), weights(text, windows, block)
             spread = tl.dot(tl.trans(band.to(tl.float16)), change)
-            add_to_words(table, subwords, pacing, context, columns, spread, WIDTH, SUBWORDS)
+            add_to_words(table, subwords, rates, context, columns, spread, WIDTH, SUBWORDS)
     return predictions * target_loss + noise_loss, predictions
 
 

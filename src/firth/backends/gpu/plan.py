@@ -6,11 +6,11 @@ import numpy as np
 import torch
 
 from firth.backends.gpu.ceilings import RateCeilings
-from firth.backends.gpu.feed import Chunk
+from firth.backends.gpu.feed import Ids
 from firth.backends.gpu.tiling import Tiling
 from firth.backends.job import Job
 from firth.backends.sampling import alias_table, noise_distribution
-from firth.text import END, keep_probability
+from firth.text import END
 
 
 class Plan(NamedTuple):
@@ -32,13 +32,13 @@ class Planner:
     def __init__(self, job: Job, tiling: Tiling, device: torch.device) -> None:
         settings, self._job, self._tiling, self._device = job.settings, job, tiling, device
         chances = noise_distribution(job.counts, settings.negative_exponent)
-        keep = np.append(keep_probability(job.counts, settings.sample), 0)  # END finds the last entry
+        keep = np.append(job.keep, 0)  # END finds the last entry
         self._keep = torch.tensor(keep, dtype=torch.float32, device=device)
         self._cuts, self._aliases = torch.tensor(alias_table(chances).T.copy(), device=device)
         self._random = torch.Generator(device)
         self.ceilings = RateCeilings(job, tiling, device)
 
-    def plan(self, chunk: Chunk, seed: int) -> Plan | None:
+    def plan(self, chunk: Ids, seed: int) -> Plan | None:
         """None where subsampling leaves no centre."""
         settings, tiling, ids = self._job.settings, self._tiling, chunk.ids
         self._random.manual_seed(seed)

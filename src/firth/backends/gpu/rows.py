@@ -20,9 +20,11 @@ def add(table, rows, columns, change, rates, WIDTH: tl.constexpr):
 
 
 @triton.jit
-def rates_of(pacing, rows):
-    pace, ceilings, rate = pacing
-    return tl.load(pace + rows, rows >= 0, 0.0) * tl.minimum(rate, tl.load(ceilings + rows, rows >= 0, 0.0))
+def rates_of(rates, rows):
+    rate_scales, ceilings, rate = rates
+    return tl.load(rate_scales + rows, rows >= 0, 0.0) * tl.minimum(
+        rate, tl.load(ceilings + rows, rows >= 0, 0.0)
+    )
 
 
 @triton.jit
@@ -42,19 +44,17 @@ def read_words(table, subwords, words, columns, WIDTH: tl.constexpr, SUBWORDS: t
 
 
 @triton.jit
-def add_to_words(
-    table, subwords, pacing, words, columns, change, WIDTH: tl.constexpr, SUBWORDS: tl.constexpr
-):
+def add_to_words(table, subwords, rates, words, columns, change, WIDTH: tl.constexpr, SUBWORDS: tl.constexpr):
     """Each row of a word takes its whole change."""
     if SUBWORDS:
         members, sizes = _members(subwords, words)
         member, most = 0, tl.max(sizes, 0)
         while member < most:
             rows = tl.load(members + member, member < sizes, -1)
-            add(table, rows, columns, change, rates_of(pacing, rows), WIDTH)
+            add(table, rows, columns, change, rates_of(rates, rows), WIDTH)
             member += 1
     else:
-        add(table, words, columns, change, rates_of(pacing, words), WIDTH)
+        add(table, words, columns, change, rates_of(rates, words), WIDTH)
 
 
 @triton.jit

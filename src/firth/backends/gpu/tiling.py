@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from firth.backends.job import Job
-from firth.text import END, Corpus, keep_probability
+from firth.text import END, Corpus
 from firth.windows import Weighting, WindowReader
 
 TILE = 64  # the rows of a matrix product on Hopper's tensor cores
@@ -29,30 +29,31 @@ class Tiling:
     predictions: float  # that a centre makes in one step, on average
     most_predictions: int
     programs: int  # tiles in flight
-    grain: int  # ids in a chunk
+    chunk_size: int  # ids in a chunk
 
 
 def choose_tiling(job: Job, corpus: Corpus, most_programs: int) -> Tiling:
     settings, cbow = job.settings, job.settings.kind.cbow
-    windows = WindowReader(corpus, job.counts, settings)
+    windows = WindowReader(corpus, job.keep, settings)
     reach, shared = windows.reach, _SHARED[settings.architecture]
-    keep = keep_probability(job.counts, settings.sample)
     whole_window = settings.window + 1 if settings.dynamic_window else 2 * settings.window
     most = 1 if cbow else min(whole_window, 2 * reach, TILE)
-    predictions = 1.0 if cbow else _mean_contexts(corpus, keep, most)
+    predictions = 1.0 if cbow else _mean_contexts(corpus, job.keep, most)
 
     room = _blocks(TILE // 2, reach) * TILE - 2 * reach
     served = _MOST_SERVED[settings.architecture] * shared / (predictions * settings.negative)
     centres = max(min(room, TILE, int(served)), 1)
     blocks = _blocks(centres, reach)
 
-    tiles = np.sum(corpus.counts * keep) * settings.epochs / centres
+    tiles = np.sum(corpus.counts * job.keep) * job.epochs / centres
     programs = int(np.clip(tiles / _LEAST_ROUNDS, 1, most_programs))
     members = len(job.subwords.rows) / len(job.counts) if job.subwords else 1
     cost = max(job.tables.rows.shape[1] / _CHUNK_WIDTH, 1) * blocks * (members + 2) / 3
-    grain = programs * centres * max(int(_CHUNK_ROUNDS / cost), 1)
+    chunk_size = programs * centres * max(int(_CHUNK_ROUNDS / cost), 1)
     window = reach, windows.draws_reach, windows.weighting
-    return Tiling(*window, centres, blocks, 1 if cbow else blocks, shared, predictions, most, programs, grain)
+    return Tiling(
+        *window, centres, blocks, 1 if cbow else blocks, shared, predictions, most, programs, chunk_size
+    )
 
 
 def _blocks(centres: int, reach: int) -> int:

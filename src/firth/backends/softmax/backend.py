@@ -1,4 +1,4 @@
-"""The back end of full softmax. Each grain of the id stream is one mini-batch."""
+"""The back end of full softmax. Each chunk of the id stream is one mini-batch."""
 
 import math
 
@@ -9,26 +9,30 @@ from firth import machine
 from firth.backends.job import Job, Loss, Pass
 from firth.backends.optimizers import OPTIMIZERS
 from firth.backends.softmax.batches import Batch, make_batch
-from firth.backends.softmax.defaults import batch_size
+from firth.backends.softmax.defaults import batch_size, default_rate
 from firth.backends.softmax.layer import Layer
-from firth.text import Corpus, keep_probability
+from firth.text import Corpus
 from firth.windows import WindowReader
 
 # The state of a row that gets no gradient decays into denormal numbers, on which many CPUs are very slow.
 _NEGLIGIBLE, _STEPS_PER_FLUSH = 1e-30, 128
+# A word that fills much of a batch takes much of its mean gradient, and would overshoot at a rate that suits
+# rare words. This bounds rate × `Batch.overlap`, and leaves batches of English as they are.
+_LONGEST_REPEAT = 0.3
 
 
 class SoftmaxBackend:
     def __init__(self, job: Job, corpus: Corpus) -> None:
         settings, self._job, self._entries = job.settings, job, len(corpus)
-        self._reader = WindowReader(corpus, job.counts, settings)
-        centres = float(np.sum(corpus.counts * keep_probability(job.counts, settings.sample)))
+        self.decay = job.decay
+        self._reader = WindowReader(corpus, job.keep, settings)
+        centres = float(np.sum(corpus.counts * job.keep))
         self._batch = min(batch_size(settings, centres, len(job.counts)), len(corpus))
-        self.grain = round(self._batch * len(corpus) / centres)
+        self.chunk_size = round(self._batch * len(corpus) / centres)
         self._layer = Layer(job.tables.outputs, self._batch, settings.thread_count)
         self._blas = ThreadpoolController().select(user_api="blas")
         self._optimizer, self._steps = OPTIMIZERS[settings.optimizer], 0
-        self._paced = bool((job.pace != 1).any())
+        self._scaled = bool((job.rate_scales != 1).any())
         self._memory: np.ndarray | None = None  # the optimiser's. Measuring a loss needs none
 
     def train(self, epoch: Pass, start: int, stop: int, loss: Loss) -> Loss:
@@ -36,11 +40,11 @@ class SoftmaxBackend:
         if learns and self._memory is None:
             self._memory = self._allocate()
         with self._blas.limit(limits=1), np.errstate(all="ignore"):
-            for at in range(start, stop, self.grain):
-                text = self._reader.read(epoch.seed, at, min(at + self.grain, stop))
+            for chunk in epoch.chunks(start, stop, self.chunk_size, self._entries):
+                text = self._reader.read(epoch.seed, chunk.start, chunk.stop)
                 batch = make_batch(text, settings.kind.cbow, self._reader.weighting)
                 if len(batch.predictions):
-                    loss += self._step(batch, epoch.rate(at / self._entries) if learns else None)
+                    loss += self._step(batch, chunk.first_rate if learns else None)
         return loss
 
     def _step(self, batch: Batch, rate: float | None) -> Loss:
@@ -53,9 +57,11 @@ class SoftmaxBackend:
         total = batch.predictions @ log_totals - np.sum(hidden * targets, dtype=np.float64)
         if rate is not None:
             self._steps += 1
-            weights = batch.predictions / predictions
-            of_hidden = weights[:, None] * forward.expected - targets / predictions
-            of_targets = hidden / -predictions
+            repeats = self._optimizer.gain * min(rate, default_rate(self._job.settings)) * batch.overlap()
+            divisor = predictions * max(repeats / _LONGEST_REPEAT, 1)
+            weights = batch.predictions / divisor
+            of_hidden = weights[:, None] * forward.expected - targets / divisor
+            of_targets = hidden / -divisor
 
             def update(words: slice, of_outputs: np.ndarray) -> None:
                 of_inputs = batch.bags.scatter(of_hidden, np.zeros_like(of_outputs), words.start)
@@ -70,10 +76,10 @@ class SoftmaxBackend:
         assert self._memory is not None
         block = slice(first, first + len(gradient))
         rows, memory = self._job.tables.rows[block, : gradient.shape[1]], self._memory[:, block]
-        if self._paced:
-            pace = self._job.pace[block, None]
-            change = rate * pace * self._optimizer.direction(gradient, memory, self._steps)
-            np.subtract(rows, change, out=rows, where=pace != 0)
+        if self._scaled:
+            rate_scales = self._job.rate_scales[block, None]
+            change = rate * rate_scales * self._optimizer.direction(gradient, memory, self._steps)
+            np.subtract(rows, change, out=rows, where=rate_scales != 0)
         else:
             self._optimizer.update(rows, gradient, memory, rate, self._steps)
         if self._steps % _STEPS_PER_FLUSH == 0:

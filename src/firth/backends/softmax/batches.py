@@ -30,6 +30,12 @@ class Batch(NamedTuple):
     bags: Links
     targets: Links
     predictions: np.ndarray  # (B,) float32: how many each hidden vector makes
+    centres: np.ndarray  # (B,) int32
+
+    def overlap(self) -> float:
+        """The share of pairs of hidden vectors whose centres are the same word."""
+        repeats = np.unique(self.centres, return_counts=True)[1]
+        return float(repeats @ (repeats - 1)) / len(self.centres) ** 2
 
 
 def make_batch(text: Windows, cbow: bool, weighting: Weighting) -> Batch:
@@ -37,8 +43,10 @@ def make_batch(text: Windows, cbow: bool, weighting: Weighting) -> Batch:
     own, near, sums = _link(text, weighting)
     centres, contexts = Links(*own), Links(*near)
     if not cbow:
-        return Batch(centres, contexts, sums)
-    return Batch(contexts._replace(weights=1 / sums[contexts.vectors]), centres, centres.weights)
+        return Batch(centres, contexts, sums, centres.words)
+    return Batch(
+        contexts._replace(weights=1 / sums[contexts.vectors]), centres, centres.weights, centres.words
+    )
 
 
 @kernel

@@ -34,7 +34,7 @@ class _Run:
         settings = self._settings.changed(
             learning_rate=now.learning_rate, final_learning_rate=now.final_learning_rate
         )
-        learner = model._paced(self._learner).with_job(settings=settings)
+        learner = model._with_locks(self._learner).with_job(settings=settings)
         try:
             with closing(open_backend(learner.job, corpus)) as backend:
                 Loop(learner, backend, corpus, self._state, self._after_epoch).run()
@@ -48,7 +48,8 @@ class _Run:
         self._copy_out(learner)
 
     def _after_epoch(self, state: RunState, loss: Loss) -> bool:
-        model, epochs = self._model, self._settings.epochs
+        assert self._learner
+        model, epochs = self._model, self._learner.job.epochs
         _log.info("epoch %d of %d: loss %.4f per prediction", state.epoch, epochs, loss.mean)
         model.running_training_loss += loss.total if model.compute_loss else 0
         left = 1 - state.epoch / epochs
@@ -62,6 +63,7 @@ class _Run:
 
 def run(model: Any, corpus: Corpus, settings: Settings, callbacks: Iterable[Any]) -> None:
     """Train the model's arrays in place. Rows that have diverged never reach them."""
+    assert settings.epochs
     callbacks, training = list(callbacks), _Run(model, corpus, settings)
 
     def call(event: str) -> None:

@@ -138,21 +138,23 @@ class Weights:
         base = self._base(settings, known) if known else None
         return prepare(self.wv.index_to_key, np.maximum(self.wv._counts(), 1), None, settings, base)
 
-    def _paced(self, learner: Learner) -> Learner:
-        """The learner with its paces multiplied by the `lockf` arrays, as they stand now."""
-        wv, pace, tables = self.wv, learner.job.pace.copy(), learner.job.tables
-        pace[: len(wv)] *= wv._lock_factors(
+    def _with_locks(self, learner: Learner) -> Learner:
+        """The learner with its scales multiplied by the `lockf` arrays, as they stand now."""
+        wv, rate_scales, tables = self.wv, learner.job.rate_scales.copy(), learner.job.tables
+        rate_scales[: len(wv)] *= wv._lock_factors(
             wv.vectors_vocab_lockf if self._has_subwords else wv.vectors_lockf
         )
         if learner.buckets is not None:
-            pace[len(wv) : tables.first_output] *= np.take(
+            rate_scales[len(wv) : tables.first_output] *= np.take(
                 wv.vectors_ngrams_lockf, learner.buckets % len(wv.vectors_ngrams_lockf)
             )
         balance = self._terms_in_sum(learner.job.settings) ** 1.5  # undoes the scale of `_base` in each step
-        pace[: tables.first_output] /= balance
-        pace[tables.first_output :] *= balance
+        rate_scales[: tables.first_output] /= balance
+        rate_scales[tables.first_output :] *= balance
         # As in Gensim, a word moves no further for being in a narrow window.
-        return learner.with_job(pace=pace, context_pace=1 / usual_context(learner.job.settings))
+        return learner.with_job(
+            rate_scales=rate_scales, context_scale=1 / usual_context(learner.job.settings)
+        )
 
     def _take(self, learner: Learner) -> None:
         """Copy the learner's rows out, into the arrays that users may be holding where they still fit."""

@@ -247,6 +247,7 @@ class Word2Vec(Weights, SaveLoad):
 
         self._require_vocabulary()
         settings, began = self._settings(), time.perf_counter()
+        assert settings.epochs and settings.sample is not None  # Gensim leaves none to be chosen
         corpus = corpus.select(self.wv.index_to_key, settings.thread_count)
         try:
             corpus.require_pairs()

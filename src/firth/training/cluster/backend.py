@@ -17,13 +17,13 @@ _EXCHANGE_ALL = Round(Pass(0, 0, 0), start=0, stop=0, period=LONGEST_PERIOD)
 
 
 class ClusterBackend:
-    """A grain is one round, in which every worker gets through the same share of its own shards."""
+    """A chunk is one round, in which every worker gets through the same share of its own shards."""
 
     def __init__(self, job: Job, corpus: Corpus) -> None:
         assert isinstance(corpus, ShardedCorpus)
         self._job, self._corpus, self._pool = job, corpus, corpus.pool
         self._longest = max(summary.entries for summary in corpus.summaries)
-        self.grain = -(-len(corpus) // rounds_in_epoch(job.settings.epochs, self._longest, len(job.pace)))
+        self.chunk_size = -(-len(corpus) // rounds_in_epoch(job.epochs, self._longest, len(job.rate_scales)))
         self._number = 0  # of rounds so far
         self._started = False  # whether the workers have tables
         self._unfetched: list[Round] = []  # trained since the job's own tables were up to date
@@ -31,13 +31,15 @@ class ClusterBackend:
 
     def train(self, epoch: Pass, start: int, stop: int, loss: Loss) -> Loss:
         entries = len(self._corpus)
-        for at in range(start, stop, self.grain):
+        for at in range(start, stop, self.chunk_size):
             self._number += 1
-            shares = at / entries, min(at + self.grain, stop) / entries
+            shares = at / entries, min(at + self.chunk_size, stop) / entries
             for round in nth_round(self._number, epoch, *shares, self._longest):
-                loss += self._pool.retrying(partial(self._run_round, round), self._recover)
-                self._unfetched.append(round)
+                loss += self._run_surely(round)
         return loss
+
+    def decay(self, amount: float) -> None:
+        self._run_surely(Round(Pass(0, 0, 0), start=0, stop=0, period=0, decay=amount))
 
     def state(self) -> dict[str, np.ndarray]:
         if self._unfetched:
@@ -50,6 +52,12 @@ class ClusterBackend:
 
     def close(self) -> None:
         """The workers keep running, since they hold the corpus."""
+
+    def _run_surely(self, round: Round) -> Loss:
+        """Run a round, whatever workers are lost on the way."""
+        loss = self._pool.retrying(partial(self._run_round, round), self._recover)
+        self._unfetched.append(round)
+        return loss
 
     def _run_round(self, round: Round) -> Loss:
         """Each worker trains and sends each other one a part of its changes; all apply the merged parts."""
@@ -71,7 +79,10 @@ class ClusterBackend:
         no_rows = dataclasses.replace(job.tables, rows=job.tables.rows[:0])
         shared = ray.put(dataclasses.replace(job, settings=settings, tables=no_rows))
         gather(
-            [w.start.remote(shared, rows, index, len(workers), self.grain) for index, w in enumerate(workers)]
+            [
+                w.start.remote(shared, rows, index, len(workers), self.chunk_size)
+                for index, w in enumerate(workers)
+            ]
         )
         self._started, self._pending = True, []
 

@@ -14,7 +14,8 @@ from firth.backends import Pass
 LONGEST_PERIOD = 16  # rounds. Every row is exchanged at least so often
 
 # Chosen with skip-gram, 5 epochs and 8 workers, on a quarter of the 21.7M-token benchmark corpus.
-_MIN_ROUNDS_IN_EPOCH, _MIN_ROUNDS_IN_RUN = 32, 160
+_ROUNDS_IN_EPOCH, _MIN_ROUNDS_IN_RUN = 32, 160
+_SHORTEST_ROUND = 2**14  # ids of one worker. A small corpus gets its rounds from its many epochs
 _VISITS_PER_EXCHANGE = 32  # a row is exchanged once all workers together have updated it about so often
 _FIRST_IDS = 4096  # the most ids that a worker trains before the first exchange
 
@@ -28,12 +29,14 @@ class Round:
     start: float  # the fraction of its shards that each worker has trained in this epoch
     stop: float
     period: int  # the rows whose period is up to this are exchanged
+    decay: float = 0.0  # by which all rows shrink, as in `Backend.decay`
 
 
 def rounds_in_epoch(epochs: int, entries: int, rows: int) -> int:
     """For a worker with that many ids, and tables of that many rows."""
     shortest = max(_MIN_IDS_PER_ROW * rows, _MIN_IDS)
-    return max(_MIN_ROUNDS_IN_EPOCH, _MIN_ROUNDS_IN_RUN // epochs, entries // shortest)
+    usual = min(_ROUNDS_IN_EPOCH, entries // _SHORTEST_ROUND + 1)
+    return max(usual, _MIN_ROUNDS_IN_RUN // epochs, entries // shortest)
 
 
 def periods(visits: np.ndarray) -> np.ndarray:

@@ -123,13 +123,16 @@ class Replica:
         )
         self.local.rows[:] = self.synced.rows[:] = rows
         job = dataclasses.replace(copy.deepcopy(job), tables=self.local)  # Ray's arrays are read-only
+        self._job = job
         self.backend, self._entries, self._index = open_backend(job, corpus), len(corpus), index
         self._threads, self.row_visits = job.settings.thread_count, row_visits(job).astype(np.float32)
         self._periods = rounds.periods(self.row_visits * tokens_in_round)
         mergers = np.arange(len(rows)) // _BLOCK_ROWS % workers
         self._parts = [np.flatnonzero(mergers == worker) for worker in range(workers)]
         self._state: dict[str, np.ndarray] = {}
-        self._unit = self.backend.grain if tokens_in_round / workers >= 2 * self.backend.grain else 1
+        self._unit = (
+            self.backend.chunk_size if tokens_in_round / workers >= 2 * self.backend.chunk_size else 1
+        )
 
     def train(self, round: rounds.Round) -> Loss:
         seed = np.random.SeedSequence([round.epoch.seed, self._index]).generate_state(1, np.uint64)[0]
@@ -137,6 +140,9 @@ class Replica:
         start, stop = self._position(round.start), self._position(round.stop)
         loss = self.backend.train(epoch, start, stop, Loss()) if start < stop else Loss()
         self._state = self.backend.state()
+        if round.decay:
+            for tables in self.local, self.synced:
+                dataclasses.replace(self._job, tables=tables).decay(round.decay)
         return loss
 
     def changes(self, period: int) -> list[Changes]:
@@ -155,7 +161,7 @@ class Replica:
         self.backend.restore(self._state)
 
     def _position(self, share: float) -> int:
-        """In whole grains, unless a round is shorter than those."""
+        """In whole chunks, unless a round is shorter than those."""
         return self._entries if share == 1 else int(share * self._entries) // self._unit * self._unit
 
 

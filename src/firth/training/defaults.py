@@ -1,0 +1,38 @@
+"""The settings that follow from the corpus. docs/training.md has the rules and their measurements."""
+
+import math
+
+import numpy as np
+
+from firth.finishing import with_finishing_chosen
+from firth.settings import Settings
+from firth.text import Tokenizer
+from firth.text.subsampling import default_sample
+
+BY_SIZE = ("epochs", "sample", "weight_decay")
+
+_FEWEST_EPOCHS, _MOST_EPOCHS = 5, 50
+
+
+def with_defaults_chosen(settings: Settings, counts: np.ndarray, tokenizer: Tokenizer | None) -> Settings:
+    """`settings`, with a value for each that was left open, for a corpus whose words have these counts."""
+    tokens = max(int(counts.sum()), 1)
+    # The epochs of full softmax cost hundreds of times as much.
+    most = _FEWEST_EPOCHS if settings.kind.full_softmax else _MOST_EPOCHS
+    usual = round(min(max(47_000 / math.sqrt(tokens), _FEWEST_EPOCHS), _MOST_EPOCHS))
+    epochs = settings.epochs or min(usual, most)
+    # Full decay would flatten words that are all seen seldom, and hold back a run that is cut short.
+    decay = (
+        settings.kind.weight_decay * min(max(tokens / len(counts) - 1, 0) / 30, 1) * min(epochs / usual, 1)
+    )
+    sample = default_sample(counts, 1e-4)
+    chosen = {"epochs": epochs, "sample": float(f"{sample:.2g}"), "weight_decay": float(f"{decay:.2g}")}
+    left_open = {name: value for name, value in chosen.items() if getattr(settings, name) is None}
+    if settings.subwords:
+        return settings.changed(**left_open, centre=False, spelling=0)
+    return with_finishing_chosen(settings.changed(**left_open), counts, tokenizer)
+
+
+def summary(settings: Settings) -> str:
+    """The settings that may have been chosen, as a user would give them."""
+    return ", ".join(f"{name}={getattr(settings, name)}" for name in (*BY_SIZE, "centre", "spelling"))
