@@ -98,7 +98,7 @@ class FastTextKeyedVectors(KeyedVectors):
         used = np.unique(ngram_buckets(self.index_to_key, self.min_n, self.max_n, self.bucket)[1])
         return dataclasses.replace(self._ngrams, ids=used, matrix=self._ngrams.matrix[used])
 
-    def _take_ngrams(self, ids: np.ndarray, rows: np.ndarray) -> None:
+    def _update_ngrams(self, ids: np.ndarray, rows: np.ndarray) -> None:
         if self._is_dense:
             self.vectors_ngrams = writable(self.vectors_ngrams, mapped=False)
             self.vectors_ngrams[ids] = rows

@@ -28,7 +28,7 @@ class _Run:
         """Copy the model's rows in, train up to the end of that epoch, and copy them out."""
         model, corpus, self._until = self._model, self._corpus, until
         if self._learner:
-            self._learner.load(model._base(self._settings, len(self._learner.words)))
+            self._learner.load(model._starting_point(self._settings, len(self._learner.words)))
         self._learner = self._learner or model._learner(self._settings, len(model.wv))
         now = model._settings()  # a callback may have changed alpha
         settings = self._settings.changed(
@@ -57,7 +57,7 @@ class _Run:
         return state.epoch == self._until
 
     def _copy_out(self, learner: Learner) -> None:
-        self._model._take(learner)
+        self._model._copy_from(learner)
         self._model._history = [record.to_json() for record in self._state.history]
 
 

@@ -44,7 +44,7 @@ class Weights:
             for name in ("syn1", "syn1neg"):
                 vars(self).pop(name, None)
         if len(wv):
-            self._take(self._learner(self._settings(), len(wv.vectors)))
+            self._copy_from(self._learner(self._settings(), len(wv.vectors)))
 
     def init_weights(self) -> None:
         self.prepare_weights()
@@ -117,7 +117,7 @@ class Weights:
         inputs = table("vectors_vocab", wv.vectors_vocab) if self._has_subwords else wv.vectors
         return Network(settings.to_json(), inputs, outputs, nodes, tree, self._history)
 
-    def _base(self, settings: Settings, size: int) -> Embeddings:
+    def _starting_point(self, settings: Settings, size: int) -> Embeddings:
         """What a learner starts from. The engine knows only the mean, so a sum goes into the output rows."""
         wv, network = self.wv, self._network(settings, size)
         if (terms := self._terms_in_sum(settings)) != 1:
@@ -135,7 +135,7 @@ class Weights:
         """Tables for all the keys, of which the first `known` keep their rows."""
         from firth.training.learner import prepare
 
-        base = self._base(settings, known) if known else None
+        base = self._starting_point(settings, known) if known else None
         return prepare(self.wv.index_to_key, np.maximum(self.wv._counts(), 1), None, settings, base)
 
     def _with_locks(self, learner: Learner) -> Learner:
@@ -148,7 +148,9 @@ class Weights:
             rate_scales[len(wv) : tables.first_output] *= np.take(
                 wv.vectors_ngrams_lockf, learner.buckets % len(wv.vectors_ngrams_lockf)
             )
-        balance = self._terms_in_sum(learner.job.settings) ** 1.5  # undoes the scale of `_base` in each step
+        balance = (
+            self._terms_in_sum(learner.job.settings) ** 1.5
+        )  # undoes the scale of `_starting_point` in each step
         rate_scales[: tables.first_output] /= balance
         rate_scales[tables.first_output :] *= balance
         # As in Gensim, a word moves no further for being in a narrow window.
@@ -156,11 +158,11 @@ class Weights:
             rate_scales=rate_scales, context_scale=1 / usual_context(learner.job.settings)
         )
 
-    def _take(self, learner: Learner) -> None:
+    def _copy_from(self, learner: Learner) -> None:
         """Copy the learner's rows out, into the arrays that users may be holding where they still fit."""
         wv, tables, terms = self.wv, learner.job.tables, self._terms_in_sum(learner.job.settings)
         if learner.buckets is not None:
-            wv._take_ngrams(learner.buckets, tables.ngrams)
+            wv._update_ngrams(learner.buckets, tables.ngrams)
         if self._has_subwords:
             wv.vectors_vocab = _copied_into(wv.vectors_vocab, tables.words)
             wv.adjust_vectors()
