@@ -288,3 +288,21 @@ def test_vectors_saved_over_a_model_move_it_aside(topics, small, tmp_path):
     np.testing.assert_array_equal(Word2Vec.load(tmp_path / "m.full-model-1").syn1neg, model.syn1neg)
     with pytest.raises(ValueError, match=r"use KeyedVectors\.load"):
         Word2Vec.load(tmp_path / "m")
+
+
+def test_none_of_firths_own_defaults_reaches_a_gensim_model(topics, tmp_path):
+    model = Word2Vec(topics, vector_size=8)
+    model.save(tmp_path / "m")
+    stored = firth.Model.load(tmp_path / "m")
+    expected = {
+        "epochs": 5,
+        "sample": 1e-3,
+        "weight_decay": 0,
+        "spelling": 0,
+        "centre": False,
+        "shuffle": False,
+    }
+    assert {name: getattr(stored.settings, name) for name in expected} == expected
+    np.testing.assert_array_equal(stored.vectors.matrix, model.wv.vectors)
+    with pytest.raises(ValueError, match="epochs"):
+        Word2Vec(topics, epochs=None)
