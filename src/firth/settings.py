@@ -1,17 +1,16 @@
 """Every setting once: its name, default, range and help. Flags and file metadata derive from these."""
 
 import dataclasses
-import difflib
-import math
 import numbers
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args, get_origin
-
-import numpy as np
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from firth import machine
+from firth.checking import Checked as Checked
+from firth.checking import Range as Range
+from firth.checking import checked as checked
 from firth.kinds import KINDS, Architecture, Kind, Objective
 
 MAX_DIM = 65_536
@@ -22,27 +21,11 @@ TEXTBOOK: dict[str, Any] = {
     "epochs": 5,
     "sample": 1e-3,
     "weight_decay": 0.0,
+    "ordered": True,
     "shuffle": False,
     "centre": False,
     "spelling": 0.0,
 }
-
-
-@dataclass(frozen=True)
-class Range:
-    """The values that a numeric setting takes. `open_below` leaves out `low` itself."""
-
-    low: float
-    high: float = math.inf
-    open_below: bool = False
-
-    def __contains__(self, value: float) -> bool:
-        above = value > self.low if self.open_below else value >= self.low
-        return above and value <= self.high and value != math.inf
-
-    def __str__(self) -> str:
-        start = f"above {self.low:,}" if self.open_below else f"at least {self.low:,}"
-        return start if self.high == math.inf else f"{start} and at most {self.high:,}"
 
 
 Dim = Annotated[int, Range(1, MAX_DIM)]
@@ -53,58 +36,6 @@ if TYPE_CHECKING:
     TokenizerChoice = str | Callable[[str], Iterable[str]]
 else:  # flags derive from the annotations, and a command line cannot give a function
     TokenizerChoice = str
-
-
-@dataclass(frozen=True, kw_only=True)
-class Checked:
-    """Settings that hold their values to their annotations, and name the one at fault."""
-
-    def __post_init__(self) -> None:
-        for field in dataclasses.fields(self):
-            object.__setattr__(self, field.name, checked(field.name, getattr(self, field.name), field.type))
-
-    def changed(self, **changes: Any) -> Self:
-        """A copy with some values replaced. A misspelt name is an error that suggests the right one."""
-        names = [field.name for field in dataclasses.fields(self)]
-        for name in changes.keys() - names:
-            raise unknown_name(name, names)
-        return dataclasses.replace(self, **changes)
-
-
-def unknown_name(name: str, names: list[str]) -> ValueError:
-    close = difflib.get_close_matches(name, names, n=1)
-    hint = f"did you mean {close[0]!r}?" if close else f"the settings are {', '.join(names)}"
-    return ValueError(f"there is no setting {name!r}; {hint}")
-
-
-def checked(name: str, value: Any, kind: Any) -> Any:
-    """`value` as a plain Python value, if it suits the annotation `kind`."""
-    if isinstance(value, np.generic):
-        value = value.item()
-    limits = None
-    if get_origin(kind) is Annotated:
-        kind, limits = get_args(kind)[:2]
-    if get_origin(kind) is Literal:
-        if value not in get_args(kind):
-            raise ValueError(f"{name} must be one of {', '.join(map(repr, get_args(kind)))}, not {value!r}")
-    elif kind is bool or (kind == bool | None and value is not None):
-        if value not in (True, False):
-            raise ValueError(f"{name} must be True or False, not {value!r}")
-        return bool(value)
-    elif isinstance(limits, Range):
-        options = get_args(kind) or (kind,)
-        if value is None and type(None) in options:
-            return None
-        whole = int in options
-        numeric = isinstance(value, numbers.Integral if whole else numbers.Real) and not isinstance(
-            value, bool
-        )
-        if not numeric or value not in limits:
-            raise ValueError(
-                f"{name} must be {'a whole number' if whole else 'a number'}, {limits}, not {value!r}"
-            )
-        return value if whole else float(value)
-    return value
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,7 +51,13 @@ class TextSettings(Checked):
     unwrap: bool | None = None
     """Join the lines of prose that is wrapped at a fixed width. By default, each file is looked at."""
     column: str | None = None
-    """The column that holds the text in JSON, CSV or Parquet files."""
+    """The column that holds the text in JSON, CSV or Parquet files, or the items of a log."""
+    group: str | None = None
+    """The column that says whose each row of a log is, such as a user or a basket."""
+    order: str | None = None
+    """The column of numbers or ISO dates that puts a group's rows in order. Without it, a group is a set."""
+    ordered: bool | None = None
+    """Whether order matters within a sentence or group. If not, contexts are drawn afresh in each epoch."""
     quoting: bool | None = None
     """Whether quotation marks enclose the fields of a CSV or TSV file, or are part of its texts."""
     min_count: Annotated[int, Range(1)] = 5
@@ -154,9 +91,19 @@ class TextSettings(Checked):
             raise ValueError(
                 f"encoding must be auto, or a name such as utf-8 or cp1252, not {self.encoding!r}"
             ) from None
-        if not isinstance(self.column, str | None):
-            raise ValueError(f"column must be a column's name, not {self.column!r}")
+        self._check_columns()
         self._check_phrases()
+
+    def _check_columns(self) -> None:
+        for name in "column", "group", "order":
+            if not isinstance(getattr(self, name), str | None):
+                raise ValueError(f"{name} must be a column's name, not {getattr(self, name)!r}")
+        if self.order is not None and self.group is None:
+            raise ValueError("order sorts the rows of each group, so name their column with --group (group=)")
+        if self.group is not None and self.column is None:
+            raise ValueError("a log needs its column of items too: name it with --column (column=)")
+        if self.phrases and not self.keeps_order:
+            raise ValueError("phrases join tokens that follow one another, so sets have none")
 
     def _check_phrases(self) -> None:
         words = self.phrase_connectors
@@ -180,6 +127,13 @@ class TextSettings(Checked):
                 raise ValueError(
                     f"{field.name} does nothing unless phrases are on: add --phrases (phrases=True)"
                 )
+
+    @property
+    def keeps_order(self) -> bool:
+        """`ordered` or, where that is left open, True for all but a log without `order`."""
+        if self.ordered is not None:
+            return self.ordered
+        return self.group is None or self.order is not None
 
     @property
     def thread_count(self) -> int:

@@ -12,6 +12,7 @@ from numba import int64, uint64
 from firth.jit import inline, lean_kernel, mix
 from firth.settings import Settings
 from firth.text import END, Corpus
+from firth.text.sets import SetShuffler
 
 PADDING = 4  # entries after the last token, so that a vector may be loaded at any token
 _REPEAT = END - 1  # in place of a token that is dropped
@@ -59,7 +60,7 @@ class WindowReader:
     """Safe to call from any thread. `keep` is each word's chance to survive subsampling."""
 
     def __init__(self, corpus: Corpus, keep: np.ndarray, settings: Settings) -> None:
-        self._corpus, window = corpus, settings.window
+        self._shuffler, window = SetShuffler(corpus, settings.thread_count), settings.window
         # CBOW's loss is no sum over pairs, so its dynamic window is drawn.
         self.draws_reach = settings.dynamic_window and settings.kind.cbow
         self.weighting = Weighting.of(window, settings.dynamic_window and not self.draws_reach)
@@ -72,10 +73,11 @@ class WindowReader:
 
     def read(self, seed: int, start: int, stop: int) -> Windows:
         """The windows of the centres in that stretch of the id stream."""
+        corpus = self._shuffler.for_pass(seed)
         margin, window = 64 + 4 * self.reach, self.weighting.window
         while True:
             origin = max(start - margin, 0)
-            ids = self._corpus.read(origin, stop + margin)
+            ids = corpus.read(origin, stop + margin)
             if self._drops_repeats:
                 ids[_repeats(ids)] = _REPEAT
             size = len(ids) + PADDING
@@ -88,7 +90,7 @@ class WindowReader:
             )
             whole_before = origin == 0 or first >= self.reach or END in ids[: start - origin]
             whole_after = kept - last >= self.reach or END in ids[stop - origin - 1 :]
-            if first == last or (whole_before and (whole_after or origin + len(ids) >= len(self._corpus))):
+            if first == last or (whole_before and (whole_after or origin + len(ids) >= len(corpus))):
                 return text._replace(first=first, last=last)
             margin *= 8
 

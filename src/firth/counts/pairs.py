@@ -54,6 +54,11 @@ def count_pairs(corpus: Corpus, settings: CountSettings, report: Report) -> spar
     """The matrix in float64. It grows as stripes of rows, and one thread adds a batch to one stripe."""
     from firth.counts.kernels import concordance, count_rows
 
+    if not corpus.ordered:
+        raise ValueError(
+            "pairs are counted in windows, which sets do not have; give a log its --order (order=), "
+            "or use firth train (firth.train), which takes sets"
+        )
     corpus.require_pairs()
     words, window, slope = len(corpus.words), settings.window, int(settings.dynamic_window)
     # Subsampling flattens the counts, and a row's cells grow more slowly than its count.

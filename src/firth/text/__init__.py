@@ -11,6 +11,7 @@ from firth.text.batches import encode as encode
 from firth.text.batches import text_batches as text_batches
 from firth.text.collocations import PhraseCounts as PhraseCounts
 from firth.text.corpus import Corpus as Corpus
+from firth.text.corpus import Holds as Holds
 from firth.text.examples import cbow_bags as cbow_bags
 from firth.text.examples import skipgram_pairs as skipgram_pairs
 from firth.text.folders import source_files as source_files

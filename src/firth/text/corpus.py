@@ -6,7 +6,8 @@ import itertools
 import json
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from firth.text.parallel import ordered_map
 from firth.text.phrasebook import Key
 from firth.text.stream import IdStream
 from firth.text.tokenizer import Tokenizer
+
+Holds = Literal["text", "tokens", "log", "walks"]
 
 BLOCK = 1 << 18  # ids worked on at a time
 _DROPPED = -2
@@ -30,6 +33,9 @@ class Corpus:
     tokens: int  # how many were read, before any were dropped
     sentences: int  # those that held a token when they were read
     ids: IdStream
+    _: KW_ONLY
+    holds: Holds = "text"  # what it was made from, which defaults follow
+    ordered: bool = True  # if not, each sentence is a set
 
     def __len__(self) -> int:
         return len(self.ids)

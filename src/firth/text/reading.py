@@ -49,12 +49,12 @@ def read_corpus(
         known: Words that come first, and keep their ids whatever their count.
         report: Is told the progress.
     """
-    if isinstance(source, Corpus) and source.words[: len(known)] == list(known):
-        return source
     if not isinstance(tokenizer, Tokenizer | None):
         tokenizer, changes["tokenizer"] = None, tokenizer
     settings = (settings or TextSettings()).changed(**changes)
     corpus = scan(source, settings, tokenizer=tokenizer, report=report)
+    if isinstance(source, Corpus) and source.words[: len(known)] == list(known):
+        return corpus
     if len(known) and not any(isinstance(word, str) for word in known):
         corpus = with_integers(corpus)
     return corpus.select(choose_words(corpus.words, corpus.counts, settings, known), settings.thread_count)
@@ -83,8 +83,15 @@ def scan(
             learnt.
         report: Is told the progress.
     """
-    if isinstance(source, Corpus):
-        return source
+    corpus = source if isinstance(source, Corpus) else _scan_sentences(source, settings, tokenizer, report)
+    if settings.ordered in (None, corpus.ordered):
+        return corpus
+    return dataclasses.replace(corpus, ordered=settings.keeps_order)
+
+
+def _scan_sentences(
+    source: Source, settings: TextSettings, tokenizer: Tokenizer | None, report: Report
+) -> Corpus:
     reader = SourceReader(source, settings, report)
     from firth.text.scanning import scan_tokens  # loads Numba, so a bad source is refused first
 

@@ -22,7 +22,7 @@ from firth.jit import lean_kernel
 from firth.text import chunks
 from firth.text.boundaries import CLOSING_MARKS, SEPARATORS
 from firth.text.chunks import Chunk, Form
-from firth.text.corpus import Corpus
+from firth.text.corpus import Corpus, Holds
 from firth.text.interning import LINE_END, NUL, WHITE_SPACE, Interner
 from firth.text.numbering import END, Numbering, sentences_of
 from firth.text.parallel import ordered_map
@@ -68,7 +68,8 @@ def scan_tokens(reader: SourceReader, tokenizer: Tokenizer, threads: int) -> Cor
     ids = IdStream(blocks())
     words = decoder.words()
     counts = decoder.counts[: len(words)].copy()
-    return Corpus(words, counts, tokenizer, decoder.tokens, len(ids) - decoder.tokens, ids)
+    holds: Holds = "text" if reader.holds_texts and tokenizer.kind != "tokens" else "tokens"
+    return Corpus(words, counts, tokenizer, decoder.tokens, len(ids) - decoder.tokens, ids, holds=holds)
 
 
 def _chunks(reader: SourceReader, tokenizer: Tokenizer) -> Iterator[Chunk]:

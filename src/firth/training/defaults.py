@@ -6,7 +6,7 @@ import numpy as np
 
 from firth.finishing import with_finishing_chosen
 from firth.settings import Settings
-from firth.text import Tokenizer
+from firth.text import Holds, Tokenizer
 from firth.text.subsampling import default_sample
 
 BY_SIZE = ("epochs", "sample", "weight_decay")
@@ -14,7 +14,9 @@ BY_SIZE = ("epochs", "sample", "weight_decay")
 _FEWEST_EPOCHS, _MOST_EPOCHS = 5, 50
 
 
-def with_defaults_chosen(settings: Settings, counts: np.ndarray, tokenizer: Tokenizer | None) -> Settings:
+def with_defaults_chosen(
+    settings: Settings, counts: np.ndarray, tokenizer: Tokenizer | None, holds: Holds = "text"
+) -> Settings:
     """`settings`, with a value for each that was left open, for a corpus whose words have these counts."""
     tokens = max(int(counts.sum()), 1)
     # The epochs of full softmax cost hundreds of times as much.

@@ -1,19 +1,29 @@
 """The settings and counts that further training takes over from the model or vectors it starts from."""
 
 import dataclasses
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from firth.formats import Embeddings
 from firth.formats.checks import require_finite
 from firth.settings import TEXTBOOK, Settings
-from firth.text import Tokenizer
+from firth.text import Holds, Tokenizer
 from firth.training.defaults import BY_SIZE
 from firth.training.schedule import FURTHER_TRAINING, default_rate
 from firth.vectors.lexicon import all_lower_case
 
-_OF_ONE_RUN = ("column", "quoting", "encoding", "unwrap", "device", "final_learning_rate", "threads")
+_OF_ONE_RUN = (
+    "column",
+    "group",
+    "order",
+    "quoting",
+    "encoding",
+    "unwrap",
+    "device",
+    "final_learning_rate",
+    "threads",
+)
 
 
 def stored_settings(model: Embeddings) -> Settings:
@@ -28,6 +38,8 @@ def inherited_settings(base: Embeddings, changes: dict[str, Any]) -> Settings:
     stored = stored_settings(base)
     defaults = {name: getattr(Settings, name) for name in (*_OF_ONE_RUN, *chosen_settings(base))}
     defaults["deterministic"] = stored.deterministic and changes.get("device", "cpu") == "cpu"
+    if stored.ordered or changes.get("group") is not None:  # only a model of sets reads lists as sets
+        defaults["ordered"] = None
     if base.tokenizer is None:
         defaults["lowercase"] = all_lower_case(base.keys)
     settings = stored.changed(**defaults | changes)
@@ -53,6 +65,14 @@ def chosen_settings(model: Embeddings) -> list[str]:
     """The names of those that followed from the corpus's size. Further training chooses them again."""
     chosen = model.network.state.get("chosen") if model.network else None
     return [name for name in BY_SIZE if isinstance(chosen, list) and name in chosen]
+
+
+def trained_on(model: Embeddings) -> Holds:
+    """What the corpus of the model's last run held."""
+    holds: Any = model.network.state.get("holds") if model.network else None
+    if holds in get_args(Holds):
+        return holds
+    return "tokens" if model.tokenizer and model.tokenizer.kind == "tokens" else "text"
 
 
 def first_rate(base: Embeddings, settings: Settings) -> float:

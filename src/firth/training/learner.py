@@ -14,7 +14,7 @@ from firth.formats import Embeddings, Network, NgramTable, Tree, compose
 from firth.formats.huffman import huffman_tree
 from firth.formats.subwords import recover_own_rows
 from firth.settings import Settings
-from firth.text import Key, Tokenizer, ngram_buckets
+from firth.text import Holds, Key, Tokenizer, ngram_buckets
 from firth.training.defaults import with_defaults_chosen
 from firth.training.grafting import grown_tree
 from firth.training.schedule import node_rate_scales
@@ -92,9 +92,10 @@ def prepare(
     tokenizer: Tokenizer | None,
     settings: Settings,
     base: Embeddings | None = None,
+    holds: Holds = "text",
 ) -> Learner:
     """Tables for `words`, ready to train. Those of `base` come first, and keep their rows."""
-    settings = with_defaults_chosen(settings, counts, tokenizer)
+    settings = with_defaults_chosen(settings, counts, tokenizer, holds)
     tree = _tree(counts, base) if settings.kind.tree else None
     buckets, subwords = _subwords(words, settings, base) if settings.subwords else (None, None)
     tables = Tables.zeros(

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
+from firth.checking import Checked, Range, unknown_name
 from firth.files import StrPath
 from firth.progress import Report
-from firth.settings import Checked, Range, Settings, unknown_name
+from firth.settings import Settings
 from firth.text import Corpus, Key, Source
 from firth.training.monitor import Callback
 

@@ -14,7 +14,7 @@ from firth.files import StrPath, require_space
 from firth.formats import Embeddings
 from firth.progress import Progress, Report, reporter
 from firth.settings import Settings
-from firth.text import Corpus, Source, read_corpus, scan, source_files
+from firth.text import Corpus, Holds, Source, read_corpus, scan, source_files
 from firth.training.checkpoint import Checkpoints, checkpoint_path, model_bytes, require_no_unfinished_run
 from firth.training.cluster import open_cluster_backend, read_on_cluster, shards_here
 from firth.training.defaults import BY_SIZE, summary
@@ -42,11 +42,11 @@ def run(
     """The trained model and its history. All that can be checked is checked before the corpus is read."""
     base = _open(start)
     settings = inherited_settings(base, changes) if base else Settings(**changes)
-    settings = settings.changed(learning_rate=settings.learning_rate or default_rate(settings))
     frozen, sets = _frozen_rows(options, base), read_sets(options.evaluate)
     _require_output(options, source, start)
     with reporter(options.progress) as report, _reading(source, settings, base, options, report) as corpus:
         corpus.require_pairs()
+        settings = settings.changed(ordered=corpus.ordered)
         held_out = _held_out(options, corpus, settings)
         learner = _learner(corpus, settings, base)
         learner.freeze(frozen)
@@ -56,7 +56,7 @@ def run(
         monitor = Monitor(learner, held_out, options.patience, sets, options.callback)
         state = _fit(learner, corpus, monitor, options, report, signals)
     chosen = [name for name in BY_SIZE if getattr(settings, name) is None]
-    return _finish(learner, state, chosen), state.history
+    return _finish(learner, state, chosen, corpus.holds), state.history
 
 
 def _reading(
@@ -109,14 +109,15 @@ def _fit_outputs(learner: Learner, corpus: Corpus, opener: Opener, report: Repor
         Loop(held, backend, corpus, RunState([]), report=report, stage="fitting").run()
 
 
-def _finish(learner: Learner, state: RunState, chosen: list[str]) -> Embeddings:
+def _finish(learner: Learner, state: RunState, chosen: list[str], holds: Holds) -> Embeddings:
     settings, base = learner.job.settings, learner.base
     if base:  # each further run starts from the same first rate
         settings = settings.changed(learning_rate=first_rate(base, settings))
     kept: dict[str, Any] = {} if state.best is None else {"kept_epoch": best_epoch(state).epoch}
     learner = learner.with_job(settings=settings, tables=learner.job.tables.packed())
     model = learner.embeddings(
-        history=[record.to_json() for record in state.history], state=kept | {"chosen": chosen}
+        history=[record.to_json() for record in state.history],
+        state=kept | {"chosen": chosen, "holds": holds},
     )
     return with_implied_counts(model, base) if base else model
 
@@ -164,9 +165,12 @@ def _learner(corpus: Corpus, settings: Settings, base: Embeddings | None) -> Lea
     counts = corpus.counts.copy()
     if base and (earlier := observed_counts(base)) is not None:
         counts[: len(base.keys)] += earlier
-    learner = prepare(corpus.words, counts, corpus.tokenizer, settings, base)
+    learner = prepare(corpus.words, counts, corpus.tokenizer, settings, base, corpus.holds)
     if base is None:
-        return learner
+        chosen = learner.job.settings
+        return learner.with_job(
+            settings=chosen.changed(learning_rate=chosen.learning_rate or default_rate(chosen))
+        )
     # The earlier text is not there to hold a row up, so decay acts only on this text's share of it.
     now, ever = (learner.job.row_sums(each) for each in (corpus.counts, counts))
     return learner.with_job(decay_scales=(now / np.maximum(ever, 1)).astype(np.float32))

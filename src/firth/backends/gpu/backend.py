@@ -15,6 +15,7 @@ from firth.backends.gpu.plan import Plan, Planner
 from firth.backends.gpu.tiling import PROGRAMS_PER_MULTIPROCESSOR, TILE, Tiling, choose_tiling
 from firth.backends.job import Job, Loss, Pass
 from firth.text import Corpus
+from firth.text.sets import SetShuffler
 
 LAUNCH = {"COLUMNS": 32, "num_warps": 4, "num_stages": 1, "enable_fp_fusion": True}
 
@@ -25,6 +26,7 @@ _RETREAT, _RECOVERY, _LEAST_SCALE = 1 / 3, 1.05, 0.01
 class GpuBackend:
     def __init__(self, job: Job, corpus: Corpus) -> None:
         self.job, self._entries = job, len(corpus)
+        self._shuffler = SetShuffler(corpus, job.settings.thread_count)
         self._device = place = self._open_device()
         self.tiling = tiling = choose_tiling(job, corpus, self._most_programs())
         self.chunk_size, needed = tiling.chunk_size, _memory(job, tiling, len(corpus))
@@ -40,6 +42,7 @@ class GpuBackend:
             self.feed = Feed(corpus, job.keep, tiling.reach, place, resident)
 
     def train(self, epoch: Pass, start: int, stop: int, loss: Loss) -> Loss:
+        self.feed.switch_to(self._shuffler.for_pass(epoch.seed))
         size, entries = self.chunk_size, self._entries
         chunks = list(epoch.chunks(start, stop, size, entries))
         chunks_ahead = epoch.chunks(stop, min(stop + AHEAD * size, entries), size, entries)

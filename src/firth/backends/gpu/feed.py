@@ -32,6 +32,11 @@ class Feed:
         self._pool = ThreadPoolExecutor(AHEAD, "firth")
         self._chunks: dict[tuple[int, int], Future[Ids]] = {}
 
+    def switch_to(self, corpus: Corpus) -> None:
+        """Go on with this corpus. Sets come as a new one in each pass."""
+        if corpus is not self._corpus:
+            self._corpus, self._chunks = corpus, {}
+
     def take(self, *wanted: tuple[int, int]) -> Ids:
         """The first of these spans, while the others are fetched.
 

@@ -68,8 +68,8 @@ def read_shards(
     integer_keys = len(known) > 0 and not any(isinstance(word, str) for word in known)
     assignments = [Assignment(share, settings, tokenizer, integer_keys) for share in shares]
     parts = pool.retrying(lambda: _count(pool, assignments, report))
-    tokenizers = [part.tokenizer for part in parts if part.tokens] or [parts[0].tokenizer]
-    if len({found.kind for found in tokenizers}) > 1:
+    filled = [part for part in parts if part.tokens] or parts[:1]
+    if len({part.tokenizer.kind for part in filled}) > 1:
         raise ValueError("a corpus holds texts or token lists, but some shards hold one and some the other")
     totals: Counter[Key] = Counter()
     for part in parts:  # in order, so that ties go by first appearance
@@ -78,13 +78,15 @@ def read_shards(
     return ShardedCorpus(
         words,
         np.fromiter(map(totals.__getitem__, words), np.int64),
-        tokenizers[0],
+        filled[0].tokenizer,
         sum(part.tokens for part in parts),
         sum(part.sentences for part in parts),
         IdStream([]),
         pool,
         assignments,
         pool.retrying(lambda: _select(pool, assignments, words)),
+        holds=filled[0].holds,
+        ordered=filled[0].ordered,
     )
 
 
