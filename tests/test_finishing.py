@@ -36,7 +36,7 @@ def test_spelling_keeps_lengths_and_spares_codes_numbers_and_items(words):
 def test_words_that_begin_alike_and_agree_come_closer_and_rhymes_do_not():
     words = ["walk", "walked", "night", "right", "concert", "concrete"]
     matrix = np.float32([[1, 0, 1], [0, 1, 1], [1, 0, 1], [0, 1, 1], [1, 0, 0], [-1, 1, 0]])
-    result = finish(words, matrix, spelling=0.3)
+    result = finish([*words, *range(6)], [*matrix, *-matrix], spelling=0.3)[:6]  # with a mean of 0
     assert cosine(*result[:2]) > cosine(*matrix[:2]) + 0.2
     assert result[2:] == pytest.approx(matrix[2:])
 

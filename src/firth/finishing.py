@@ -25,6 +25,7 @@ _FREQUENT = 30_000  # words that show those directions
 # Only the n-grams that start a word count. The others bring rhymes together, such as `night` and `right`.
 _SHORTEST, _LONGEST = 3, 7  # letters
 _HALF_TRUSTED = 30  # the count at which a word's vector has half the weight of a frequent word's
+_WEAK = 0.03  # the length at which a prediction counts half
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}'’]{2,}")  # and so no code, number or phrase
 _BLOCK = 4096  # words that are worked on together
 
@@ -61,8 +62,7 @@ def finished(
 
 def _centre(vectors: np.ndarray, counts: np.ndarray) -> None:
     """Take off the mean, and weaken the strongest directions (Mu and Viswanath 2018, "All-but-the-Top")."""
-    weights = np.sqrt(counts, dtype=np.float32)
-    vectors -= weights / weights.sum() @ vectors
+    vectors -= _mean(vectors, counts)
     if len(vectors) < _MANY_WORDS or not 10 * _DIRECTIONS <= vectors.shape[1] <= _MANY_WORDS:
         return
     frequent = _unit(vectors[:_FREQUENT])
@@ -71,8 +71,17 @@ def _centre(vectors: np.ndarray, counts: np.ndarray) -> None:
         block -= _WEAKENING * (block @ strongest) @ strongest.T
 
 
+def _mean(vectors: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    weights = np.sqrt(counts, dtype=np.float32)
+    return np.einsum("w,wk", weights / weights.sum(), vectors)
+
+
+def _lengths(rows: np.ndarray) -> np.ndarray:
+    return np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-20)
+
+
 def _unit(rows: np.ndarray) -> np.ndarray:
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-20)
+    return rows / _lengths(rows)
 
 
 def _add_spelling(
@@ -90,16 +99,14 @@ def _add_spelling(
     shared = np.logical_and.accumulate(is_same, axis=1).sum(axis=1)[: len(rows)]
     starts = np.flatnonzero(shared < _SHORTEST)
     cuts = starts[np.unique(starts // _BLOCK, return_index=True)[1]]
+    mean = _mean(vectors, counts)  # all words agree on it, so it says nothing of an n-gram
 
     def turn(block: slice) -> None:
-        own, lengths = (
-            _unit(vectors[rows[block]]),
-            np.linalg.norm(vectors[rows[block]], axis=1, keepdims=True),
-        )
-        trust = (counts[rows[block]] / (counts[rows[block]] + _HALF_TRUSTED)).astype(np.float32)
-        predicted = sum(_from_others(own, trust, shared[block] < n) for n in range(_SHORTEST, _LONGEST + 1))
-        own += share * predicted / (np.linalg.norm(predicted, axis=1, keepdims=True) + 0.03)
-        vectors[rows[block]] = _unit(own) * lengths
+        own, seen = vectors[rows[block]], counts[rows[block]]
+        units, trust = _unit(own - mean), (seen / (seen + _HALF_TRUSTED)).astype(np.float32)
+        predicted = sum(_from_others(units, trust, shared[block] < n) for n in range(_SHORTEST, _LONGEST + 1))
+        change = share * _lengths(own - mean) * predicted / (_lengths(predicted) + _WEAK)
+        vectors[rows[block]] = _unit(own + change) * _lengths(own)
 
     list(ordered_map(turn, [slice(*span) for span in pairwise([*cuts, len(rows)])], threads))
 
