@@ -119,8 +119,9 @@ def _subsample(
 def _repeats(ids: np.ndarray) -> np.ndarray:
     """Which tokens only go on with a run, `a a a`, or with a short cycle, `a b c a b c`."""
     repeats = np.append(False, ids[1:] == ids[:-1])
+    sentences = np.cumsum(ids == END, dtype=np.int32)
     for period in range(2, _LONGEST_CYCLE + 1):
-        recurs = ids[period:] == ids[:-period]
+        recurs = (ids[period:] == ids[:-period]) & (sentences[period:] == sentences[:-period])
         twice = recurs[1:] & recurs[:-1]  # a single word may well recur by chance
         repeats[period:-1] |= twice
         repeats[period + 1 :] |= twice

@@ -89,3 +89,8 @@ def test_larger_steps_never_diverge(shape, items):
 def test_full_softmax_never_diverges(optimizer, items, architecture):
     kind = {"objective": "softmax", "optimizer": optimizer, "architecture": architecture}
     assert firth.train(items, min_count=1, epochs=2, **kind).table("input").norms.max() < 25
+
+
+def test_a_sentence_that_comes_again_is_no_cycle():
+    model = firth.train([["a", "b", "c"]] * 200, architecture="cbow", dim=8)
+    assert model.predict(["a", "c"], k=1)[0][0] == "b"
