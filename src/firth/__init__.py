@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from firth import counts as counts
     from firth.counts import factorize as factorize
     from firth.downloads import download as download
+    from firth.graphs import walks as walks
     from firth.settings import Settings as Settings
     from firth.text import cbow_bags as cbow_bags
     from firth.text import read_corpus as read_corpus
@@ -32,6 +33,7 @@ _HOMES = {
     "read_corpus": "firth.text",
     "skipgram_pairs": "firth.text",
     "train": "firth.training",
+    "walks": "firth.graphs",
 }
 _PARTS = ("counts",)
 _LAYERS = ("fasttext", "gensim")  # other libraries' names, which `from firth import *` must not bring

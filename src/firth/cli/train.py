@@ -10,7 +10,11 @@ import firth
 from firth.cli.info import history_rows
 from firth.cli.output import JsonFlag, note, show
 from firth.files import require_writable
+from firth.formats import require_output
+from firth.graphs import Walks, WalkSettings
+from firth.progress import reporter
 from firth.settings import Settings
+from firth.text import source_files
 from firth.training.checkpoint import checkpoint_path
 from firth.training.cluster import is_uri
 from firth.training.options import Options
@@ -47,12 +51,19 @@ class RunFlags(_Typed, Options):
     progress: Annotated[bool, Parameter(parse=False)] = True
 
 
+@dataclass(frozen=True, kw_only=True)
+class WalkFlags(_Typed, WalkSettings):
+    """A flag for each setting of walks."""
+
+
 def train(
     *corpus: Annotated[str, Parameter(allow_leading_hyphen=False, required=True)],
     run: Annotated[RunFlags, _RUN, Parameter(name="*")],
     start: Annotated[Path | None, _RUN, Parameter(name="--from")] = None,
     freeze_words: Annotated[Path | None, _RUN] = None,
     settings: Annotated[SettingFlags | None, Parameter(name="*", group="Settings")] = None,
+    graph: Annotated[bool, Parameter(group="Graph", negative=())] = False,
+    walk: Annotated[WalkFlags | None, Parameter(name="*", group="Graph")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Train word2vec on text and save the model.
@@ -61,16 +72,31 @@ def train(
         corpus: Text files, tables or folders; - is standard input. A cluster also takes URIs.
         start: A model, or anyone's vectors, to go on from. Its settings hold unless you give others.
         freeze_words: Keep the exact vectors of the words in this file, one on each line.
+        graph: The files are edge lists. Train on random walks, which give each node a vector.
     """
     arguments = run.typed | (settings.typed if settings else {})
     if freeze_words:
         for path in run.output, checkpoint_path(run.output):
             require_writable(path, [freeze_words])
         arguments["freeze"] = run.freeze or _words_in(freeze_words, start)
-    sources = [name if run.cluster and is_uri(name) else Path(name) for name in corpus]
+    sources: Any = [name if run.cluster and is_uri(name) else Path(name) for name in corpus]
+    if graph:
+        sources = _walks(sources, walk or WalkFlags(), settings or SettingFlags(), run)
+    elif walk and walk.typed:
+        raise ValueError(f"--{next(iter(walk.typed)).replace('_', '-')} shapes walks, so add --graph")
     model = firth.train(sources, start=start, progress=True, **arguments)
     show(history_rows(model.history), as_json)
     note(f"saved {len(model.vectors):,} words × {model.settings.dim} to {run.output}")
+
+
+def _walks(paths: list[Path], walk: WalkFlags, settings: Settings, run: RunFlags) -> Walks:
+    if run.cluster:
+        raise ValueError("walks are made and trained on one machine, so --graph does not go with --cluster")
+    for path in run.output, checkpoint_path(run.output):
+        require_output(path, "firth", source_files(paths), force=run.force, model=True)
+    common = {name: getattr(settings, name) for name in ("seed", "threads", "encoding")}
+    with reporter(True) as report:
+        return firth.walks(paths, report=report, **common, **walk.typed)
 
 
 def _words_in(path: Path, start: Path | None) -> list[Any]:

@@ -84,6 +84,10 @@ class FileReader:
         """Each line as it stands, or each cell of the column."""
         return self._read_all(self._rows)
 
+    def parsed(self, parse: Callable[[str, Iterator[str]], Iterator[Any]]) -> Iterator[Any]:
+        """What `parse` makes of each file, from its name and its text in blocks."""
+        return self._read_all(lambda file: parse(file.name, self._text(file)))
+
     def _blocks(self, file: _OpenFile) -> Iterator[str]:
         if file.is_table:
             yield from self._rows(file)  # which asks for a column, unless the table is empty

@@ -10,6 +10,7 @@ from firth.progress import Report, silent
 from firth.settings import TextSettings
 from firth.signatures import signature_of
 from firth.text.corpus import Corpus
+from firth.text.mistaken_graphs import note_edge_list
 from firth.text.phrasebook import Key
 from firth.text.phrases import join_phrases, learn_phrases
 from firth.text.scripts import note_unsegmented
@@ -57,14 +58,24 @@ def read_corpus(
         return corpus
     if len(known) and not any(isinstance(word, str) for word in known):
         corpus = with_integers(corpus)
+    if corpus.holds == "walks":  # every node stays, spelt as the earlier model spells it
+        settings = settings.changed(min_count=1)
+        if all(isinstance(word, str) for word in known):
+            corpus = dataclasses.replace(corpus, words=list(map(str, corpus.words)))
+    elif not len(known) and not isinstance(source, Corpus) and corpus.holds != "log":
+        note_edge_list(corpus)
     return corpus.select(choose_words(corpus.words, corpus.counts, settings, known), settings.thread_count)
 
 
 def with_integers(corpus: Corpus) -> Corpus:
     """The `corpus` with integers for keys, if every word is one. A file can hold `7` only as text."""
-    if all(isinstance(word, str) and _INTEGER.fullmatch(word) for word in corpus.words):
-        return dataclasses.replace(corpus, words=list(map(int, corpus.words)))
-    return corpus
+    return dataclasses.replace(corpus, words=as_integers(corpus.words))
+
+
+def as_integers(words: list[Key]) -> list[Key]:
+    """The `words` as integers if every one is a whole number, and otherwise as they are."""
+    are_whole = all(isinstance(word, str) and _INTEGER.fullmatch(word) for word in words)
+    return list(map(int, words)) if are_whole else words
 
 
 def scan(

@@ -117,6 +117,8 @@ def _peek(rows: Iterable[Any]) -> tuple[Any, Iterator[Any]]:
 
 def _refuse_mistakes(source: Any) -> None:
     kind = type(source).__name__
+    if hasattr(source, "is_directed") or hasattr(source, "tocsr"):
+        raise ValueError(f"a {kind} is not a corpus; to train on a graph, pass firth.walks(graph)")
     if hasattr(source, "columns") or hasattr(source, "column_names"):
         raise ValueError(f"a whole {kind} is not a corpus; pass its column of texts, such as table['text']")
     if isinstance(source, bytes | Mapping) or not isinstance(source, Iterable):

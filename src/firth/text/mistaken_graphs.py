@@ -1,0 +1,33 @@
+"""Noticing an edge list that was given as text."""
+
+import re
+import warnings
+
+import numpy as np
+
+from firth.text.corpus import Corpus
+from firth.text.numbering import END
+
+_SAMPLE = 4000  # ids
+_FEWEST_LINES, _NOTABLE_SHARE = 10, 0.9
+_NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?")
+
+
+def note_edge_list(corpus: Corpus) -> None:
+    """Warn if nearly every sentence is two tokens, perhaps with a weight and a time."""
+    ids = corpus.read(0, _SAMPLE)
+    lines = [line[line != END] for line in np.split(ids, np.flatnonzero(ids == END))[:-1]]
+    lines = [line for line in lines if len(line) > 1]
+    edges = [
+        line
+        for line in lines
+        if len(line) == 2 or (len(line) <= 4 and _NUMBER.fullmatch(str(corpus.words[line[-1]])))
+    ]
+    # Short lists of numbered items have all sorts of lengths, and an edge list has one.
+    alike = np.bincount([len(line) for line in edges], minlength=1).max()
+    if alike >= max(_NOTABLE_SHARE * len(lines), _FEWEST_LINES):
+        warnings.warn(
+            "this looks like a graph's edge list, whose lines are too short to give useful vectors. If it is "
+            "one, train on walks: add --graph, or pass firth.walks(edges) in Python",
+            stacklevel=1,
+        )
