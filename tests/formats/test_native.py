@@ -102,7 +102,7 @@ def int32(*values):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": "2"}, "newer firth wrote this file, in format version 2"),
+        ({"version": "3"}, "newer firth wrote this file, in format version 3"),
         ({"format": "pt"}, "not written by firth"),
         ({"vectors": None}, "'vectors' is missing"),
         ({"vectors": np.zeros((4, 4), np.float32)}, "vectors have the shape"),
@@ -131,8 +131,8 @@ def test_parts_that_do_not_fit_are_refused(altered, changes, message):
 
 
 def test_windows_holds_no_map_of_a_model_that_may_be_saved_over(fresh, model, monkeypatch):
-    def tracked(*arguments, **options):
-        maps.append(weakref.ref(mapped := memmap(*arguments, **options)))
+    def tracked(file):
+        maps.append(weakref.ref(mapped := map_file(file)))
         return mapped
 
     def replace_unless_mapped(*paths):
@@ -141,8 +141,8 @@ def test_windows_holds_no_map_of_a_model_that_may_be_saved_over(fresh, model, mo
         return replace(*paths)
 
     write(model, path := fresh())
-    maps, memmap, replace = [], np.memmap, Path.replace
-    monkeypatch.setattr(np, "memmap", tracked)
+    maps, map_file, replace = [], streams.map_file, Path.replace
+    monkeypatch.setattr(streams, "map_file", tracked)
     monkeypatch.setattr(Path, "replace", replace_unless_mapped)
     monkeypatch.setattr(streams, "sys", SimpleNamespace(platform="linux"))
     with pytest.raises(PermissionError):

@@ -100,6 +100,8 @@ def make_originals():
     yield "pair.npy", [damage.npy], None
     firth.load("subwords.firth").save("halves", dtype="float16")
     yield "halves", native, None
+    firth.load("subwords.firth").save("int8", dtype="int8")
+    yield "int8", native, None
     tiny = {"vector_size": 4, "min_count": 1, "workers": 1}
     for library, name, ways in (theirs, "gensim", [damage.attribute] * 4), (models, "ours", native):
         fasttext, phrases = library.FastText(TEXT, bucket=9, **tiny), library.Phrases(TEXT, 1, 0.1)

@@ -10,6 +10,7 @@ import pytest
 
 import firth
 from firth import formats
+from firth.formats.quantized import Quantized
 
 FILES = sorted(Path(__file__).parent.glob("version-*/*.firth"))
 
@@ -22,7 +23,7 @@ def contents(path):
         f"{type(part).__name__}.{name}": zlib.crc32(np.ascontiguousarray(value).data)
         for part in filter(None, parts)
         for name, value in vars(part).items()
-        if isinstance(value, np.ndarray)
+        if isinstance(value, np.ndarray | Quantized)
     }
     exact |= {"words": list(vectors.words), "tokens": vectors.tokenizer("The King of New York")}
     close = {"first": vectors.matrix[0].tolist()}
@@ -53,7 +54,7 @@ def test_a_released_file_opens_whole(path):
 def test_the_current_version_has_its_files():
     from firth.formats.native import VERSION
 
-    assert sum(path.parent.name == f"version-{VERSION}" for path in FILES) >= 7
+    assert sum(path.parent.name == f"version-{VERSION}" for path in FILES) >= 3
 
 
 def test_version_1_reads_texts_by_its_own_rules_in_further_training_too():

@@ -45,7 +45,7 @@ def _check_ngrams(ngrams: NgramTable, dim: int) -> None:
     _require(1 <= ngrams.buckets < 2**31, f"there cannot be {ngrams.buckets:,} n-gram buckets")
     ids = ngrams.ids
     _require_array("n-gram ids", ids, "i", ids.size)
-    _require_array("n-gram rows", ngrams.matrix, "f", ids.size, dim)
+    _require_array("n-gram rows", ngrams.matrix, "fi", ids.size, dim)
     _require((ids[1:] > ids[:-1]).all(), "the n-gram ids do not ascend")
     _require(not ids.size or (ids[0] >= 0 and int(ids[-1]) < ngrams.buckets), "an n-gram id is no bucket")
 

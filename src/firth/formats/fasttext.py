@@ -2,7 +2,6 @@
 
 import re
 import struct
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from firth.errors import ClassifierError
 from firth.formats.checks import check
 from firth.formats.huffman import huffman_tree, nodes_for
 from firth.formats.keys import MAX_KEY, decode_keys, plain_keys, short_keys
+from firth.formats.mapping import stacked
 from firth.formats.records import Embeddings, Network, NgramTable
 from firth.formats.streams import CHUNK, Source, Target, converted, row_blocks
 from firth.formats.subwords import compose_stored, recover_own_rows
@@ -70,13 +70,17 @@ class _Cursor:
             raise ValueError(f"{what} have the shape {shape}, where {(rows, dim)} is needed")
         return self.take(4 * rows * dim, what).view("<f4").reshape(rows, dim)
 
-    def entries(self, count: int) -> Iterator[tuple[bytes, ...]]:
-        data = self.data.data
-        for number in range(1, count + 1):
+    def dictionary(self, size: int, words: int) -> tuple[bytes, bytes]:
+        """The words, each ended by a zero, and their counts as int64."""
+        data, spellings, counts = self.data.data, bytearray(), bytearray()
+        for number in range(1, size + 1):
             if (entry := _ENTRY.match(data, self.position)) is None:
-                raise ValueError(f"it is cut short at word {number:,} of {count:,}")
+                raise ValueError(f"it is cut short at word {number:,} of {size:,}")
             self.position = entry.end()
-            yield entry.groups()
+            if number <= words:  # labels come last, and have no rows
+                spellings += entry[1]
+                counts += entry[2]
+        return bytes(spellings), bytes(counts)
 
 
 def recognise(source: Source) -> bool:
@@ -112,7 +116,7 @@ def _read(source: Source) -> Embeddings:
     )
     if not arguments.plausible or not 0 <= words <= size:
         raise ValueError("its header holds impossible values")
-    entries = list(file.entries(size))[:words]  # labels come last, and have no rows
+    spellings, tallies = file.dictionary(size, words)
     quantised = pruned >= 0 or (signed and file.unpack("?", "the input rows")[0])
     if quantised or arguments.model == _SUPERVISED:
         kind = "quantised supervised" if quantised else "supervised"
@@ -122,13 +126,16 @@ def _read(source: Source) -> Embeddings:
     file.take(signed, "the output rows")
     outputs = file.matrix(words, arguments.dim, "the output rows")
 
-    keys = plain_keys(decode_keys(b"".join(word for word, _ in entries), b"\0", source, binary=True))
-    counts = np.frombuffer(b"".join(count for _, count in entries), "<i8")
+    keys = plain_keys(decode_keys(spellings, b"\0", source, binary=True))
+    counts = np.frombuffer(tallies, "<i8")
     ngrams = _ngram_table(inputs[words:], arguments, source)
     stored = Embeddings(keys, inputs[:words], counts, ngrams=ngrams)
     check(stored)
     stored = stored.first(source.limit)
-    matrix = compose_stored(stored.keys, ngrams, stored.matrix) if ngrams else converted(stored.matrix)
+    if ngrams:
+        matrix = compose_stored(stored.keys, ngrams, stored.matrix, source.spill)
+    else:  # a copy, since the file's rows are seldom aligned
+        matrix = stacked((block for _, block in row_blocks(stored.matrix)), stored.matrix.shape, source.spill)
     source.require_finite(matrix, keys)
     network = None
     if source.network and words:
@@ -145,8 +152,10 @@ def _ngram_table(rows: np.ndarray, arguments: _Arguments, source: Source) -> Ngr
     source.require_finite(rows, what="n-gram row")
     # fastText fills every bucket. Rows of zeros are those that firth had not stored.
     ids = np.flatnonzero(np.concatenate([block.any(axis=1) for _, block in row_blocks(rows)]))
-    matrix = rows if len(ids) == len(rows) else rows[ids]
-    return NgramTable(shortest, arguments.longest, arguments.buckets, ids.astype(np.int32), matrix)
+    if len(ids) < len(rows):
+        used = (block[block.any(axis=1)] for _, block in row_blocks(rows))
+        rows = stacked(used, (len(ids), arguments.dim), source.spill)
+    return NgramTable(shortest, arguments.longest, arguments.buckets, ids.astype(np.int32), rows)
 
 
 def _network(

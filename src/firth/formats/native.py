@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,13 @@ import numpy as np
 from firth.formats import tensors
 from firth.formats.checks import check
 from firth.formats.keys import plain_keys
+from firth.formats.quantized import LEVELS, MAX_VALUE, Quantized, quantize, scales_of
 from firth.formats.records import Embeddings, Network, NgramTable, Tree
 from firth.formats.streams import Source, Target
 from firth.formats.tensors import Tensor
 from firth.text import Tokenizer
 
-VERSION = 1
+VERSION = 2  # the newest. Only int8 needs it, so other files are version 1, which any firth opens
 _DAMAGED = "this firth file is damaged"
 
 _TYPES = {
@@ -22,6 +24,8 @@ _TYPES = {
     "keys.json": "u1",
     "tokenizer": "u1",
     "counts": "i8",
+    "vectors.scales": "f4",
+    "ngrams.vectors.scales": "f4",
     "ngrams.ids": "i4",
     "tree.parents": "i4",
     "tree.turns": "u1",
@@ -50,9 +54,9 @@ def read(source: Source) -> Embeddings:
 
 
 def _assemble(metadata: dict[str, str], arrays: dict[str, np.ndarray], with_network: bool) -> Embeddings:
-    floats = ("f4",) if "network" in metadata else ("f4", "f2")
+    numbers = ("f4",) if "network" in metadata else ("f4", "f2", "i1")
     for name, array in arrays.items():
-        allowed = floats if name in _TABLES else (_TYPES.get(name, array.dtype),)
+        allowed = numbers if name in _TABLES else (_TYPES.get(name, array.dtype),)
         if array.dtype not in allowed:
             raise ValueError(f"{name!r} cannot have the type {array.dtype}")
     tokenizer = ngrams = network = None
@@ -60,12 +64,24 @@ def _assemble(metadata: dict[str, str], arrays: dict[str, np.ndarray], with_netw
         tokenizer = Tokenizer.from_json(json.loads(_text(arrays["tokenizer"])))
     if "ngrams" in metadata:
         sizes = json.loads(metadata["ngrams"])
-        ngrams = NgramTable(**sizes, ids=arrays["ngrams.ids"], matrix=arrays["ngrams.vectors"])
+        ngrams = NgramTable(**sizes, ids=arrays["ngrams.ids"], matrix=_table("ngrams.vectors", arrays))
     if with_network and "network" in metadata:
         network = _network(json.loads(metadata["network"]), arrays)
     notes = {name.removeprefix("notes."): a for name, a in arrays.items() if name.startswith("notes.")}
     counts = arrays.get("counts")
-    return Embeddings(_keys(arrays), arrays["vectors"], counts, tokenizer, ngrams, network, notes)
+    return Embeddings(_keys(arrays), _table("vectors", arrays), counts, tokenizer, ngrams, network, notes)
+
+
+def _table(name: str, arrays: dict[str, np.ndarray]) -> Any:
+    """A table of floats as it lies, or one of int8 with its scales."""
+    if (table := arrays[name]).dtype != np.int8:
+        return table
+    scales = arrays[f"{name}.scales"]
+    if table.ndim != 2 or scales.shape != table.shape[:1]:
+        raise ValueError(f"{name!r} lacks one scale for each row")
+    if not ((scales >= 0) & (scales <= np.float32(MAX_VALUE) / LEVELS)).all():
+        raise ValueError(f"a scale of {name!r} is negative, NaN or too large")
+    return Quantized(table, scales)
 
 
 def _keys(arrays: dict[str, np.ndarray]) -> list[Any]:
@@ -94,7 +110,7 @@ def _network(records: dict[str, Any], arrays: dict[str, np.ndarray]) -> Network:
 
 
 def write(embeddings: Embeddings, target: Target) -> None:
-    metadata = {"format": "firth", "version": str(VERSION)}
+    metadata = {"format": "firth", "version": "2" if target.dtype == np.int8 else "1"}
     tables: dict[str, np.ndarray | None] = {"vectors": embeddings.matrix}
     arrays = {"counts": embeddings.counts, **_key_arrays(embeddings.keys)}
     arrays |= {f"notes.{name}": array for name, array in embeddings.notes.items()}
@@ -106,7 +122,9 @@ def write(embeddings: Embeddings, target: Target) -> None:
         tables["ngrams.vectors"], arrays["ngrams.ids"] = ngrams.matrix, ngrams.ids
     if (network := embeddings.network) is not None:
         if target.dtype != np.float32:
-            raise ValueError("a full model is stored in float32; save its vectors alone to get float16")
+            raise ValueError(
+                f"a full model is stored in float32; save its vectors alone to get {target.dtype}"
+            )
         records = {"settings": network.settings, "history": network.history, "state": network.state}
         metadata["network"] = _json(records)
         inputs = None if network.inputs is embeddings.matrix else network.inputs
@@ -114,13 +132,26 @@ def write(embeddings: Embeddings, target: Target) -> None:
         arrays |= {f"arrays.{name}": array for name, array in network.arrays.items()}
         if network.tree is not None:
             arrays |= {"tree.parents": network.tree.parents, "tree.turns": network.tree.turns}
-    contents = {
-        name: Tensor(target.dtype, t.shape, target.blocks(t, embeddings.keys if name == "vectors" else None))
-        for name, t in tables.items()
-        if t is not None
-    }
+    contents: dict[str, Tensor] = {}
+    for name, table in tables.items():
+        if table is not None:
+            contents |= _table_tensors(name, table, embeddings.keys if name == "vectors" else None, target)
     contents |= {name: _tensor(a, _TYPES.get(name, a.dtype)) for name, a in arrays.items() if a is not None}
     tensors.write(target.stream, contents, metadata)
+
+
+def _table_tensors(
+    name: str, table: np.ndarray, keys: Sequence[Any] | None, target: Target
+) -> dict[str, Tensor]:
+    if target.dtype != np.int8:
+        return {name: Tensor(target.dtype, table.shape, target.blocks(table, keys))}
+    floats = replace(target, dtype=np.dtype(np.float32))
+    scales = map(scales_of, floats.blocks(table, keys))
+    codes = (quantize(block).codes for block in floats.blocks(table, keys))
+    return {
+        f"{name}.scales": Tensor(floats.dtype, table.shape[:1], scales),
+        name: Tensor(target.dtype, table.shape, codes),
+    }
 
 
 def _key_arrays(keys: Sequence[Any]) -> dict[str, np.ndarray]:

@@ -1,4 +1,7 @@
-"""What files hold, as plain keys and arrays. Every reader returns these, and every writer takes them."""
+"""What files hold, as plain keys and arrays. Every reader returns these, and every writer takes them.
+
+The `matrix` of vectors or n-grams from an int8 file is a `Quantized`, which NumPy reads as float32.
+"""
 
 from __future__ import annotations
 

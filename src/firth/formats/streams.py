@@ -16,6 +16,7 @@ import numpy as np
 from firth.compression import ZipMember, decompressing
 from firth.errors import FormatError
 from firth.files import StrPath
+from firth.formats.mapping import map_file, sections
 from firth.progress import Progress, Report, silent
 
 CHUNK = 1 << 21  # bytes handled at once: few enough to stay in the cache
@@ -39,6 +40,7 @@ class Source:
     encoding: str = "utf-8"
     report: Report = silent
     dtype: type = np.float32  # that rows of text are parsed to
+    spill: bool = False  # whether a large table that must be computed goes to a temporary file
 
     def error(self, problem: str, place: str = "", kind: type[FormatError] = FormatError) -> FormatError:
         return kind(f"{self.path}{', ' if place else ''}{place}: {problem}")
@@ -118,7 +120,7 @@ class Source:
         with self.seekable(zeros) as file:
             if self.network and sys.platform == "win32":  # which could not save over a mapped model
                 return np.frombuffer(file.read(), np.uint8)
-            return np.memmap(file, mode="r").view(np.ndarray)
+            return map_file(file)
 
 
 @contextmanager
@@ -166,7 +168,9 @@ class Target:
 def row_blocks(table: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
     """Views of about one chunk each, with the numbers of their first rows."""
     step = max(CHUNK // 4 // table.shape[1], 1)
-    return ((start, table[start : start + step]) for start in range(0, len(table), step))
+    for section in sections(table):
+        for start in range(section.start, section.stop, step):
+            yield start, table[start : min(start + step, section.stop)]
 
 
 def converted(values: np.ndarray, dtype: Any = np.float32) -> np.ndarray:

@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from firth.formats.mapping import sections, stacked
 from firth.formats.records import NgramTable
 from firth.text.ngrams import ngram_buckets
 from firth.text.ragged import lengths_of
 
-_HASHES = 1 << 21  # made at once
+_HASHES = 1 << 20  # made at once
 _MOST_INDEXED = 1 << 24  # buckets. With more, a table of them all would take too much memory
 _CELLS = 1 << 18  # gathered at once: few enough to stay in the cache
+_FEW_ROWS = 1 << 12  # so few are read from anywhere in a table at once
 _MOST_PER_WORD = 1000  # n-grams of a file's words, on average. 30 is usual
 
 
@@ -25,26 +27,19 @@ def compose(words: Sequence[Any], ngrams: NgramTable, own_rows: np.ndarray | Non
         ngrams: The rows of the n-grams.
         own_rows: (V, dim): a row of each word's own.
     """
-    result = np.empty((len(words), ngrams.matrix.shape[1]), np.float32)
-    for part in _batches(words, ngrams):
-        offsets, buckets = ngram_buckets(words[part], ngrams.shortest, ngrams.longest, ngrams.buckets)
-        rows = _rows_of(buckets, ngrams)
-        (stored,) = (rows >= 0).nonzero()
-        result[part] = 0 if own_rows is None else own_rows[part]
-        _add_rows(result[part], ngrams.matrix, rows[stored], stored.searchsorted(offsets))
-        sizes = lengths_of(offsets) + (own_rows is not None)
-        result[part] /= np.maximum(sizes, 1, dtype=np.float32)[:, None]
-    return result
+    return stacked(_means(words, ngrams, own_rows), (len(words), ngrams.matrix.shape[1]), spill=False)
 
 
-def compose_stored(words: Sequence[Any], ngrams: NgramTable, own_rows: np.ndarray) -> np.ndarray:
+def compose_stored(
+    words: Sequence[Any], ngrams: NgramTable, own_rows: np.ndarray, spill: bool = False
+) -> np.ndarray:
     """`compose(words, ngrams, own_rows)` for a file's parts, unless a small file asks for hours of sums."""
     lengths = np.fromiter(map(len, map(str, words)), np.int64, len(words)) + 2  # with the brackets
     count = int(lengths @ np.clip(lengths - ngrams.shortest + 1, 0, ngrams.longest - ngrams.shortest + 1))
     if count > _MOST_PER_WORD * len(words) + 2**28 // max(own_rows.shape[1], 64):
         raise ValueError(f"its words have over {_MOST_PER_WORD:,} n-grams each")
     with np.errstate(all="ignore"):
-        return compose(words, ngrams, own_rows)
+        return stacked(_means(words, ngrams, own_rows), (len(words), own_rows.shape[1]), spill)
 
 
 def recover_own_rows(words: Sequence[Any], ngrams: NgramTable, vectors: np.ndarray) -> np.ndarray:
@@ -61,6 +56,28 @@ def recover_own_rows(words: Sequence[Any], ngrams: NgramTable, vectors: np.ndarr
         sizes = lengths_of(offsets)[:, None]
         own[part] = vectors[part] * (sizes + 1) - compose(words[part], ngrams) * sizes
     return own
+
+
+def ngram_rows(words: Sequence[Any], ngrams: NgramTable) -> tuple[np.ndarray, np.ndarray]:
+    """As `ngram_buckets`, with each bucket's row in `ngrams.matrix`, or −1 where none is stored."""
+    offsets, buckets = ngram_buckets(words, ngrams.shortest, ngrams.longest, ngrams.buckets)
+    return offsets, _rows_of(buckets, ngrams)
+
+
+def _means(words: Sequence[Any], ngrams: NgramTable, own_rows: np.ndarray | None) -> Iterator[np.ndarray]:
+    """What `compose` returns, a batch at a time."""
+    table = ngrams.matrix
+    for part in _batches(words, ngrams):
+        offsets, rows = ngram_rows(words[part], ngrams)
+        sizes = lengths_of(offsets) + (own_rows is not None)
+        totals = np.zeros((len(sizes), table.shape[1]), np.float32)
+        if own_rows is not None:
+            totals[:] = own_rows[part]
+        for section in sections(table) if len(rows) > _FEW_ROWS else [slice(0, len(table))]:
+            (inside,) = ((rows >= section.start) & (rows < section.stop)).nonzero()
+            _add_rows(totals, table, rows[inside], inside.searchsorted(offsets))
+        totals /= np.maximum(sizes, 1, dtype=np.float32)[:, None]
+        yield totals
 
 
 def _batches(words: Sequence[Any], ngrams: NgramTable) -> Iterator[slice]:
@@ -94,4 +111,4 @@ def _add_rows(totals: np.ndarray, matrix: np.ndarray, rows: np.ndarray, offsets:
             words = alike[start : start + step]
             for first in range(0, length, at_once):
                 places = offsets[words, None] + np.arange(first, min(first + at_once, length))
-                totals[words] += matrix[rows[places]].sum(axis=1, dtype=np.float32)
+                totals[words] += np.asarray(matrix[rows[places]]).sum(axis=1, dtype=np.float32)
