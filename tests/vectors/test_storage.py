@@ -86,8 +86,9 @@ def test_what_int8_cannot_hold_is_refused(tmp_path, value, message):
 
 
 def test_an_int8_query_loads_no_compiler(saved):
-    code = "import firth, sys; firth.load(sys.argv[1]).similar('w1'); assert not {'numba', 'torch'} & {*sys.modules}"
-    subprocess.run([sys.executable, "-c", code, saved("int8").source], check=True)
+    code = "import firth, sys; firth.load(sys.argv[1]).similar('w1'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code, saved("int8").source], text=True).split()
+    assert {"numba", "simsimd", "torch"}.intersection(loaded) == {"simsimd"}
 
 
 @pytest.mark.parametrize("dtype", [None, "float32", "float16", "int8"])

@@ -18,7 +18,7 @@ from firth.vectors.sets import PairSet
 def test_the_matrix_is_a_read_only_view():
     matrix = np.eye(2, dtype=np.float32)
     vectors = Vectors("ab", matrix)
-    assert np.shares_memory(vectors.matrix, matrix)
+    assert np.shares_memory(vectors.stored, matrix)
     with pytest.raises(ValueError, match="read-only"):
         vectors.matrix[0] = 5
     vectors["a"][0] = 5

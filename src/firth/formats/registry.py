@@ -71,6 +71,7 @@ def read(
     format: str | None = None,
     encoding: str = "utf-8",
     float64: bool = False,
+    spill: bool = False,
     progress: bool | Report = False,
 ) -> Embeddings:
     """Read any vector or model file.
@@ -82,6 +83,7 @@ def read(
         format: A name in `FORMATS`. By default the content tells.
         encoding: That of the keys, in the formats that do not fix one.
         float64: Whether to keep that many digits of numbers in text, and not those of float32.
+        spill: Keep a fastText model's composed vectors in a temporary file, if they are large.
         progress: Show a progress bar, or report to this function.
 
     Raises:
@@ -91,7 +93,7 @@ def read(
     if Path(path).is_dir():
         read_part = partial(read, limit=limit, format=format, progress=progress)
         return containers.read_parts(Path(path), limit, read_part).first(limit)
-    wanted = {"limit": limit, "network": network, "encoding": encoding}
+    wanted = {"limit": limit, "network": network, "encoding": encoding, "spill": spill}
     with reporter(progress) as report, _unpacked(path, format, report=report, **wanted) as source:
         if not source.head:
             raise source.error("the file is empty")
@@ -157,7 +159,7 @@ def write(
         embeddings: Vectors, or a full model.
         path: The file. Its suffix chooses any compression.
         format: A name in `FORMATS`. By default the suffix tells, as in `format_for`.
-        dtype: float32; float16 for a firth file of vectors alone; or float64 for word2vec-text.
+        dtype: float32; float16 or int8 for a firth file of vectors alone; or float64 for word2vec-text.
         force: Let vectors alone replace a full model.
         spaced_keys: Let keys in text hold spaces, which few other programs can read.
         progress: Show a progress bar, or report to this function.
@@ -204,10 +206,10 @@ def format_for(path: StrPath, format: str | None = None, dtype: Any = "float32")
             )
         format = next((name for name in FORMATS if suffix in FORMATS[name].suffixes), "firth")
     _function(format, "write")
-    other = {"firth": ("float16", np.float16), "word2vec-text": ("float64", np.float64)}.get(format, ())
-    if dtype not in ("float32", np.float32, *other):
+    other = {"firth": ["float16", "int8"], "word2vec-text": ["float64"]}.get(format, [])
+    if not any(dtype in (name, getattr(np, name)) for name in ["float32", *other]):
         raise ValueError(
-            f"dtype is float32, or float16 for a firth file, or float64 for word2vec-text; "
+            f"dtype is float32, or float16 or int8 for a firth file, or float64 for word2vec-text; "
             f"not {dtype} for {format}"
         )
     return format

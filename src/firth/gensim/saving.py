@@ -121,6 +121,7 @@ def _is_plain(value: Any) -> bool:
 
 def writable(table: np.ndarray, mapped: bool) -> np.ndarray:
     """A table from a reader, as one that may be written unless it is to stay mapped."""
+    table = np.asarray(table)  # int8 rows become float32
     return table if mapped or table.flags.writeable else np.array(table, order="C")
 
 

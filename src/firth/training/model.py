@@ -125,7 +125,7 @@ class Model:
         if outputs is None:
             raise ValueError("hierarchical softmax has only the input table: its output rows are tree nodes")
         if name != "output":
-            inputs = self._inputs.matrix
+            inputs = self._inputs.storage[:]
             outputs = inputs + outputs if name == "sum" else np.hstack([inputs, outputs])
         return Vectors.from_embeddings(Embeddings(model.keys, outputs, model.counts, model.tokenizer))
 

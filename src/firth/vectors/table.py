@@ -54,7 +54,7 @@ class WordTable:
             ngrams: The rows of character n-grams, which give vectors to unseen words.
         """
         keys = words.tolist() if isinstance(words, np.ndarray) else list(words)
-        self._set_up(Embeddings(keys, matrix, counts, tokenizer, ngrams), None)
+        self._set_up(Embeddings(keys, np.asarray(matrix), counts, tokenizer, ngrams), None)
         self.lexicon.require_distinct()
 
     @classmethod
@@ -65,7 +65,7 @@ class WordTable:
         return table
 
     def _set_up(self, embeddings: Embeddings, source: Path | None) -> None:
-        keys, matrix, counts = embeddings.keys, np.asarray(embeddings.matrix), embeddings.counts
+        keys, matrix, counts = embeddings.keys, embeddings.matrix, embeddings.counts
         if matrix.ndim != 2 or len(matrix) != len(keys) or matrix.shape[1] == 0:
             raise ValueError(f"{len(keys)} words need a matrix of as many rows, not one of {matrix.shape}")
         if counts is not None and np.shape(counts) != (len(keys),):
@@ -86,7 +86,7 @@ class WordTable:
         Args:
             path: Any file but the one that they were loaded from.
             format: By default the one that the file's name suggests, else firth's.
-            options: Those of the format, such as `dtype="float16"`.
+            options: Those of the format, such as `dtype="int8"`.
         """
         require_writable(path, [self.source] if self.source else [])
         write(self.to_embeddings(), path, format, **options)
@@ -108,8 +108,12 @@ class WordTable:
 
     @cached_property
     def matrix(self) -> np.ndarray:
-        """(V, dim) float32. For a float16 table this is a copy, which no query needs."""
-        return read_only(self.storage[:])
+        """(V, dim) float32, read-only. No query reads it, since libraries such as FAISS write regardless."""
+        return read_only(self.storage.copy())
+
+    def normalized(self) -> np.ndarray:
+        """A new, writable (V, dim) float32 matrix whose rows have length 1. Rows of zeros stay zeros."""
+        return self.storage.normalized()
 
     @property
     def stored(self) -> np.ndarray:
