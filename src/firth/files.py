@@ -3,6 +3,7 @@
 import errno
 import glob
 import os
+import re
 import secrets
 import shutil
 import sys
@@ -40,7 +41,7 @@ def replacing_together(paths: Sequence[StrPath]) -> Iterator[list[BinaryIO]]:
         renames = []
         with ExitStack() as writing:
             streams: list[BinaryIO] = []
-            for target in map(Path, reversed(paths)):  # so that a failed write names the main file
+            for target in map(local_output, reversed(paths)):  # so that a failed write names the main file
                 if _is_stream(target):
                     streams.append(writing.enter_context(target.open("wb")))
                     continue
@@ -60,7 +61,7 @@ def require_writable(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
         path: The output.
         inputs: The files that the work reads.
     """
-    target = Path(path)
+    target = local_output(path)
     if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
         raise ValueError(f"{target} is also an input; choose another output path")
     if not _is_stream(target):
@@ -88,6 +89,13 @@ def require_space(path: StrPath, size: int) -> None:
         if 0 <= (most := resource.getrlimit(resource.RLIMIT_FSIZE)[0]) < size:
             problem = f"it needs {size / 1e6:,.1f} MB, and `ulimit -f` allows {most / 1e6:,.1f} MB"
             raise OSError(errno.EFBIG, f"cannot write: {problem}", str(target))
+
+
+def local_output(path: StrPath) -> Path:
+    """`path`, unless it is an address. `Path` leaves an address only one of its two slashes."""
+    if scheme := re.match(r"(https?|s3|hf|gs):[/\\]", os.fspath(path)):
+        raise ValueError(f"firth does not write to {scheme[1]}:// addresses; save to a file, and upload that")
+    return Path(path)
 
 
 def _is_stream(target: Path) -> bool:

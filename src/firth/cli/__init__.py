@@ -13,6 +13,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from firth import termination
 from firth.cli.output import note
+from firth.remote import without_secrets
 
 COMMANDS: dict[str, str] = {
     "convert": "Convert vectors or a model to another format.",
@@ -104,4 +105,4 @@ def _fail(message: str, status: int) -> int:
 
 
 def _say(message: str) -> None:
-    note(f"firth: {' '.join(message.splitlines())}")
+    note(f"firth: {without_secrets(' '.join(message.splitlines()))}")

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter, validators
 
 from firth import formats
+from firth.cli.inputs import Input
 from firth.cli.output import JsonFlag, note, show
 from firth.progress import reporter
 
@@ -12,7 +13,7 @@ OtherTable = Literal["output", "sum", "concatenation"]
 
 
 def convert(
-    source: Path,
+    source: Input,
     target: Path,
     /,
     *,

@@ -8,6 +8,7 @@ from typing import Annotated, BinaryIO
 import numpy as np
 from cyclopts import Parameter
 
+from firth.cli.inputs import READ
 from firth.cli.output import JsonFlag, note
 from firth.cli.queries import Limit, ModelPath
 from firth.compression import compressing, plain_suffix
@@ -25,7 +26,7 @@ _ROWS = 4096  # written at a time
 
 def embed(
     model: ModelPath,
-    texts: Annotated[Path, Parameter(allow_leading_hyphen=True)],
+    texts: Annotated[Path, READ, Parameter(allow_leading_hyphen=True)],
     /,
     *,
     output: Annotated[Path | None, Parameter(name=["-o", "--output"])] = None,

@@ -7,8 +7,10 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from firth import formats
+from firth.cli.inputs import Input
 from firth.cli.output import JsonFlag, note, show, show_json
 from firth.cli.queries import Limit, ModelPath
+from firth.remote import is_address
 from firth.vectors import Score, evaluate, evaluation, load, read_sets
 from firth.vectors.search import Method
 
@@ -16,7 +18,7 @@ from firth.vectors.search import Method
 def eval(
     model: ModelPath,
     /,
-    *sets: Path,
+    *sets: Input,
     top: int = evaluation.TOP,
     pair_top: int | None = None,
     method: Method = "add",
@@ -55,6 +57,9 @@ def eval(
 
 
 def _is_model(path: Path) -> bool:
+    if is_address(path):
+        with formats.fetched(path) as copy:
+            return _is_model(copy)
     if not path.is_file() or (format := formats.detect(path)) is None:
         return False
     if format not in ("glove", "word2vec-text"):

@@ -5,6 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from firth import counts, formats
+from firth.cli.inputs import READ
 from firth.cli.output import JsonFlag, show
 from firth.counts import FactorizeSettings
 from firth.text import source_files
@@ -12,7 +13,7 @@ from firth.training.signals import Signals
 
 
 def factorize(
-    corpus: list[Path],
+    corpus: Annotated[list[Path], READ],
     /,
     *,
     output: Annotated[Path, Parameter(name=["--output", "-o"])],

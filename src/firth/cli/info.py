@@ -1,25 +1,27 @@
 """`firth info`"""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from firth import formats
+from firth.cli.inputs import Input
 from firth.cli.output import JsonFlag, show, show_json
 
 if TYPE_CHECKING:
     from firth.training import Epoch
 
 
-def info(model: Path, /, *, as_json: JsonFlag = False) -> None:
+def info(model: Input, /, *, as_json: JsonFlag = False) -> None:
     """Show what a model or vector file holds: its size, settings and history.
 
     Args:
         model: A model or any vector file.
     """
-    held = formats.read(model, network=True)
+    with formats.fetched(model) as path:
+        held = formats.read(path, network=True)
+        format = formats.detect(path) if not path.is_fifo() else None  # a pipe is read once
     facts: dict[str, Any] = {
-        "format": formats.detect(model) if not model.is_fifo() else None,  # a pipe is read once
+        "format": format,
         "words": len(held.keys),
         "dim": held.matrix.shape[1],
     }

@@ -6,10 +6,11 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from firth.cli.inputs import READ
 from firth.text import Key
 from firth.vectors import Vectors
 
-ModelPath = Annotated[Path, Parameter(help="A model, or a vector file of any format.")]
+ModelPath = Annotated[Path, READ, Parameter(help="A model, or a vector file of any format.")]
 Count = Annotated[int, Parameter(name=["-k", "--k"], help="How many words to list.")]
 Top = Annotated[int | None, Parameter(help="Search only this many words, from the most frequent.")]
 Limit = Annotated[int | None, Parameter(help="Load only this many rows of the file.")]

@@ -8,15 +8,16 @@ from cyclopts import Parameter
 
 import firth
 from firth.cli.info import history_rows
+from firth.cli.inputs import READ
 from firth.cli.output import JsonFlag, note, show
 from firth.files import require_writable
 from firth.formats import require_output
 from firth.graphs import Walks, WalkSettings
 from firth.progress import reporter
+from firth.remote import path_or_address
 from firth.settings import Settings
 from firth.text import source_files
 from firth.training.checkpoint import checkpoint_path
-from firth.training.cluster import is_uri
 from firth.training.options import Options
 
 _RUN = Parameter(group="Run", negative=())
@@ -45,8 +46,8 @@ class RunFlags(_Typed, Options):
     output: Annotated[Path, Parameter(name=("--output", "-o"))] = field()
     freeze: bool = False
     """Keep the exact vectors of all the words of --from."""
-    validation: Path | None = None
-    evaluate: tuple[Path, ...] = ()
+    validation: Annotated[Path | None, READ] = None
+    evaluate: Annotated[tuple[Path, ...], READ] = ()
     callback: Annotated[None, Parameter(parse=False)] = None
     progress: Annotated[bool, Parameter(parse=False)] = True
 
@@ -59,7 +60,7 @@ class WalkFlags(_Typed, WalkSettings):
 def train(
     *corpus: Annotated[str, Parameter(allow_leading_hyphen=False, required=True)],
     run: Annotated[RunFlags, _RUN, Parameter(name="*")],
-    start: Annotated[Path | None, _RUN, Parameter(name="--from")] = None,
+    start: Annotated[Path | None, READ, _RUN, Parameter(name="--from")] = None,
     freeze_words: Annotated[Path | None, _RUN] = None,
     settings: Annotated[SettingFlags | None, Parameter(name="*", group="Settings")] = None,
     graph: Annotated[bool, Parameter(group="Graph", negative=())] = False,
@@ -69,7 +70,7 @@ def train(
     """Train word2vec on text and save the model.
 
     Args:
-        corpus: Text files, tables or folders; - is standard input. A cluster also takes URIs.
+        corpus: Text files, tables or folders, or their addresses; - is standard input.
         start: A model, or anyone's vectors, to go on from. Its settings hold unless you give others.
         freeze_words: Keep the exact vectors of the words in this file, one on each line.
         graph: The files are edge lists. Train on random walks, which give each node a vector.
@@ -79,7 +80,7 @@ def train(
         for path in run.output, checkpoint_path(run.output):
             require_writable(path, [freeze_words])
         arguments["freeze"] = run.freeze or _words_in(freeze_words, start)
-    sources: Any = [name if run.cluster and is_uri(name) else Path(name) for name in corpus]
+    sources: Any = list(map(path_or_address, corpus))
     if graph:
         sources = _walks(sources, walk or WalkFlags(), settings or SettingFlags(), run)
     elif walk and walk.typed:

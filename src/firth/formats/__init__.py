@@ -1,6 +1,7 @@
 """Vector and model files, one module for each format, on plain keys and arrays."""
 
 from firth.errors import FormatError as FormatError
+from firth.formats.fetching import fetched as fetched
 from firth.formats.keys import DuplicateKeyWarning as DuplicateKeyWarning
 from firth.formats.outputs import require_output as require_output
 from firth.formats.records import Embeddings as Embeddings

@@ -17,10 +17,12 @@ from firth.errors import FormatError
 from firth.files import StrPath, replacing_together
 from firth.formats import containers, foreign, lines
 from firth.formats.checks import check
+from firth.formats.fetching import fetched
 from firth.formats.keys import key_lines, require_unshared, without_duplicates
 from firth.formats.records import Embeddings
 from firth.formats.streams import Source, Target, opened
 from firth.progress import Report, reporter
+from firth.remote import is_address
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,8 @@ def read(
     """Read any vector or model file.
 
     Args:
-        path: A file, compressed or not; a zip archive, or a file in one; or a folder of Parquet parts.
+        path: A file, compressed or not; a zip archive, or a file in one; a folder of Parquet parts or of a
+            static model; or the address of one of these.
         limit: Keep only so many rows from the top.
         network: Also bring what a model needs to train on, if the file has it.
         format: A name in `FORMATS`. By default the content tells.
@@ -90,6 +93,10 @@ def read(
         FormatError: The file is damaged, or holds no vectors.
     """
     _check_options(limit, network, encoding)
+    if is_address(path):
+        options: dict[str, Any] = {"limit": limit, "network": network, "format": format, "encoding": encoding}
+        with reporter(progress) as report, fetched(path, report) as copy:
+            return read(copy, **options, float64=float64, progress=report)
     if Path(path).is_dir():
         read_part = partial(read, limit=limit, format=format, progress=progress)
         return containers.read_parts(Path(path), limit, read_part).first(limit)

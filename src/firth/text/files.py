@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import os
 import re
 import sys
 import warnings
@@ -14,6 +15,7 @@ from typing import Any, BinaryIO
 
 from firth import filetypes
 from firth.compression import ZIP_SIGNATURES, compression_of, decompressing, plain_suffix, unzipping
+from firth.progress import Report, silent
 from firth.settings import TextSettings
 from firth.text import tables
 from firth.text.decoding import EncodingError, decode, guess_encoding, peek_text, read_bytes, split_lines
@@ -58,10 +60,11 @@ class FileReader:
     Args:
         files: The files. A zip archive counts as a folder.
         settings: Their encoding, column and quoting, and whether to unwrap them.
+        report: Is told how far a download has come.
     """
 
-    def __init__(self, files: list[ListedFile], settings: TextSettings) -> None:
-        self._files, self._settings = files, settings
+    def __init__(self, files: list[ListedFile], settings: TextSettings, report: Report = silent) -> None:
+        self._files, self._settings, self._report = files, settings, report
         self._sizes = [_size(file) for file in files]
         self.total = None if None in self._sizes else sum(filter(None, self._sizes))  # bytes
         self._finished = 0
@@ -120,8 +123,8 @@ class FileReader:
     def _read_all(self, read: _Read) -> Iterator[Any]:
         for file, size in zip(self._files, self._sizes):
             is_stdin = file.path is STDIN
-            name = "standard input" if is_stdin else str(file.path)
-            opened: Any = nullcontext(sys.stdin.buffer) if is_stdin else file.path.open("rb")
+            name = "standard input" if is_stdin else os.fspath(file)
+            opened: Any = nullcontext(sys.stdin.buffer) if is_stdin else file.open(self._report)
             with opened as raw, nullcontext(raw) if file.is_part else decompressing(raw, name) as stream:
                 self._raw = raw
                 yield from self._unpack(name, stream, file, read)
@@ -217,6 +220,8 @@ def _non_text_kind(file: _OpenFile, encoding: str, in_folder: bool) -> str | Non
 
 
 def _size(file: ListedFile) -> int | None:
+    if file.remote:
+        return file.remote.size
     return file.path.stat().st_size if file.path is not STDIN and file.path.is_file() else None
 
 

@@ -1,10 +1,15 @@
-"""Which files a corpus names: paths, folders and standard input."""
+"""Which files a corpus names: paths, folders, addresses and standard input."""
 
 import os
+import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from firth.progress import Report
+from firth.remote import Address, RemoteFile, is_address, path_or_address
 
 STDIN = Path("-")
 
@@ -17,14 +22,25 @@ class ListedFile:
         path: Where it is.
         in_folder: It was found in a folder, so it is skipped if it is not text.
         is_part: It was cut from a file that `can_cut` allows, so it holds plain lines whatever it looks like.
+        remote: The file, if it lies at an address. Nothing is at `path` then.
     """
 
     path: Path
     in_folder: bool = False
     is_part: bool = False
+    remote: RemoteFile | None = None
 
     def __fspath__(self) -> str:
-        return str(self.path)
+        return str(self.remote or self.path)
+
+    @contextmanager
+    def open(self, report: Report) -> Iterator[Any]:
+        """Its bytes. A remote file is downloaded first, and its copy is deleted afterwards."""
+        with tempfile.TemporaryFile() if self.remote else self.path.open("rb") as stream:
+            if self.remote:
+                self.remote.download(stream, report)
+                stream.seek(0)
+            yield stream
 
 
 def source_files(source: Any) -> list[Path]:
@@ -51,6 +67,8 @@ def _files_at(name: Any) -> list[ListedFile]:
         return [name]
     if not isinstance(name, str | os.PathLike):
         raise ValueError(f"a list of paths cannot also hold {type(name).__name__}: {name!r:.60}")
+    if is_address(name) and isinstance(name := path_or_address(name), Address):
+        return _files_elsewhere(name)
     if os.fspath(name) == "-":
         return [ListedFile(STDIN)]
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (unlike Path's, it lets an unknown user pass)
@@ -64,6 +82,13 @@ def _files_at(name: Any) -> list[ListedFile]:
     if not files:
         raise ValueError(f"the folder {path} holds no file")
     return files
+
+
+def _files_elsewhere(address: Address) -> list[ListedFile]:
+    files = [file for file in address.files() if not any(map(is_ignored, file.inner.split("/")))]
+    if not files:
+        raise ValueError(f"the folder {address} holds no file")
+    return [ListedFile(Path(str(file)), in_folder=bool(file.inner), remote=file) for file in files]
 
 
 def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import Any
 
 from firth.progress import Progress, Report
+from firth.remote import is_address
 from firth.settings import TextSettings
 from firth.text.chunks import batched
 from firth.text.files import FileReader
@@ -34,7 +35,7 @@ class SourceReader:
             first, source = _peek(plain_rows(source))
             if isinstance(first, os.PathLike):  # such as the result of Path.glob, whose order is arbitrary
                 files = list_files(sorted(source))
-        self._files = FileReader(files, settings)
+        self._files = FileReader(files, settings, report)
         self._is_plain_text = bool(files) and settings.column is None
         self._rows: Iterator[Any] = self._files.rows() if files else source  # type: ignore[assignment]
         first, self._rows = (None, self._rows) if self._is_plain_text else _peek(self._rows)
@@ -133,4 +134,9 @@ def _refuse_mistakes(source: Any) -> None:
         raise ValueError(
             "these strings all name files, but a string in a list is taken as a text; "
             "to read the files, pass [Path(name) for name in names]"
+        )
+    if isinstance(source, list | tuple) and source and all(is_address(t) and " " not in t for t in source):
+        raise ValueError(
+            "these strings are all addresses, but a string in a list is taken as a text; "
+            "to read the files, pass [firth.remote.Address(name) for name in names]"
         )

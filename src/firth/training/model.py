@@ -11,6 +11,7 @@ import numpy as np
 from firth import formats
 from firth.files import StrPath
 from firth.formats import Embeddings
+from firth.remote import path_or_address
 from firth.settings import Settings, checked
 from firth.signatures import method_signature_of, signature_of
 from firth.text import Corpus, Key, Source
@@ -63,6 +64,7 @@ class Model:
         Args:
             path: The model's file.
         """
+        path = path_or_address(path)
         embeddings = formats.read(path, network=True)
         if embeddings.network is None:
             raise ValueError(

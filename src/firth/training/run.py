@@ -13,6 +13,7 @@ from firth.backends import Backend, Job, open_backend, require_device
 from firth.files import StrPath, require_space
 from firth.formats import Embeddings
 from firth.progress import Progress, Report, reporter
+from firth.remote import path_or_address
 from firth.settings import Settings
 from firth.text import Corpus, Holds, Source, read_corpus, scan, source_files
 from firth.training.checkpoint import Checkpoints, checkpoint_path, model_bytes, require_no_unfinished_run
@@ -140,9 +141,11 @@ def _require_output(options: Options, source: Source | Corpus, start: Any) -> No
     texts = [
         text for text in (source, options.validation) if text is not None and not isinstance(text, Corpus)
     ]
-    inputs = [path for text in texts for path in source_files(text)]
+    inputs: list[StrPath] = [path for text in texts for path in source_files(text)]
     inputs += [
-        Path(path) for path in (start, *as_list(options.evaluate)) if isinstance(path, str | os.PathLike)
+        path_or_address(path)
+        for path in (start, *as_list(options.evaluate))
+        if isinstance(path, str | os.PathLike)
     ]
     for path in Path(options.output), checkpoint_path(options.output):
         formats.require_output(path, "firth", inputs, force=options.force, model=True)

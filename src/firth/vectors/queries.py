@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 import numpy as np
 
 from firth.formats import read
+from firth.remote import path_or_address
 from firth.vectors import search
 from firth.vectors.checks import require_choice, require_count, require_limit
 from firth.vectors.ranking import Ranking
@@ -211,10 +212,11 @@ def load(
     """Open a model, or a vector file of any format.
 
     Args:
-        path: The file. A firth file is mapped, and read only as it is used.
+        path: The file or folder, or its address. A firth file is mapped, and read only as it is used.
         limit: Take only this many rows, from the first.
         format: By default the content tells it.
         encoding: That of the file's keys.
     """
-    embeddings = read(path, limit=limit, format=format, encoding=encoding)
-    return Vectors.from_embeddings(embeddings, Path(path).resolve())
+    where = path_or_address(path)
+    embeddings = read(where, limit=limit, format=format, encoding=encoding)
+    return Vectors.from_embeddings(embeddings, where.resolve() if isinstance(where, Path) else None)

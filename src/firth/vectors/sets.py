@@ -11,6 +11,7 @@ from statistics import fmean
 
 from firth.compression import decompressing
 from firth.files import StrPath
+from firth.remote import is_address, local_copy
 from firth.vectors.cells import SAMPLE, Row, is_number, split_rows
 
 _LARGEST = 100_000_000  # bytes
@@ -59,7 +60,7 @@ def read_sets(sources: StrPath | EvaluationSet | Iterable[StrPath | EvaluationSe
     """The sets in `sources`, files or folders. Each is named by its stem, or its path where stems clash."""
     items: list[Path | EvaluationSet] = []
     for source in [sources] if isinstance(sources, str) or not isinstance(sources, Iterable) else sources:
-        items += [source] if isinstance(source, EvaluationSet) else _files(Path(source))
+        items += [source] if isinstance(source, EvaluationSet) else _sets_at(source)
     stems = Counter(item.stem for item in items if isinstance(item, Path))
     return [
         read_set(item, None if stems[item.stem] == 1 else str(item)) if isinstance(item, Path) else item
@@ -79,6 +80,12 @@ def read_set(path: StrPath, name: str | None = None) -> EvaluationSet:
         raise ValueError(f"{path}: an evaluation set must be UTF-8 text, and this is not") from None
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{path}: {error}") from None
+
+
+def _sets_at(source: StrPath) -> Sequence[Path | EvaluationSet]:
+    """The files at a path. Those at an address are read at once, while their copies last."""
+    with local_copy(source) as path:
+        return read_sets(path) if is_address(source) else _files(path)
 
 
 def _files(path: Path) -> list[Path]:

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from firth.remote import Address
 from firth.settings import TextSettings
 from firth.text import scan
 from firth.training.cluster.shards import divide, local_files, shard_names
@@ -64,12 +65,12 @@ def test_a_file_uri_is_read_as_its_path(tmp_path):
     (folder := tmp_path / "my texts").mkdir()
     for name in ("a.txt", "model.firth.checkpoint"):
         (folder / name).write_text(name)
-    assert shard_names(folder.as_uri()) == [str(folder)]
+    assert shard_names(folder.as_uri()) == [folder]
     assert contents(*divide(shard_names(folder.as_uri()), 1, PLAIN)) == [b"a.txt"]
 
 
 def test_a_missing_or_empty_place_is_named(tmp_path):
-    with pytest.raises(FileNotFoundError, match=r"file://.*/gone"):
+    with pytest.raises(FileNotFoundError, match="gone"):
         divide([(tmp_path / "gone").as_uri()], 2, PLAIN)
     with pytest.raises(ValueError, match="holds no file"):
         divide([tmp_path.as_uri()], 2, PLAIN)
@@ -91,7 +92,7 @@ def test_a_file_that_differs_between_machines_is_refused(tmp_path):
 
 
 def test_names_mean_the_same_in_any_working_folder():
-    assert shard_names([Path("a"), "s3://bucket/b"]) == [str(Path.cwd() / "a"), "s3://bucket/b"]
+    assert shard_names([Path("a"), "s3://bucket/b"]) == [Path.cwd() / "a", Address("s3://bucket/b")]
 
 
 @pytest.mark.filterwarnings("ignore:skipped", "ignore:joined")

@@ -9,9 +9,9 @@ from firth.backends import Backend, Job, require_device
 from firth.progress import Report
 from firth.settings import Settings
 from firth.text import Corpus, Key, Tokenizer
-from firth.training.cluster.shards import is_uri, shard_names, shards_here
+from firth.training.cluster.shards import shard_names, shards_here
 
-__all__ = ["is_uri", "open_cluster_backend", "read_on_cluster", "shards_here"]
+__all__ = ["open_cluster_backend", "read_on_cluster", "shards_here"]
 
 _LOCAL_WORKERS = 2
 

@@ -6,12 +6,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import ray
 
 from firth.progress import Progress, Report
+from firth.remote import Address
 from firth.settings import Settings
 from firth.text import Corpus, Key, Tokenizer, choose_words
 from firth.text.stream import IdStream
@@ -49,7 +51,7 @@ class ShardedCorpus(Corpus):
 
 def read_shards(
     pool: WorkerPool,
-    names: list[str],
+    names: list[Path | Address],
     settings: Settings,
     tokenizer: Tokenizer | None,
     known: Sequence[Key],
