@@ -25,6 +25,8 @@ def info(model: Input, /, *, as_json: JsonFlag = False) -> None:
         "words": len(held.keys),
         "dim": held.matrix.shape[1],
     }
+    if held.matrix.dtype != "float32":
+        facts["dtype"] = held.matrix.dtype.name
     if held.counts is not None:
         facts["tokens"] = int(held.counts.sum())
     if held.tokenizer:

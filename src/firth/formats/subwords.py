@@ -58,7 +58,16 @@ def recover_own_rows(words: Sequence[Any], ngrams: NgramTable, vectors: np.ndarr
     return own
 
 
-def ngram_rows(words: Sequence[Any], ngrams: NgramTable) -> tuple[np.ndarray, np.ndarray]:
+def count_uses(words: Sequence[Any], ngrams: NgramTable) -> np.ndarray:
+    """How often each stored n-gram occurs in `words`."""
+    uses = np.zeros(len(ngrams.ids), np.int64)
+    for part in _batches(words, ngrams):
+        _, rows = _ngram_rows(words[part], ngrams)
+        uses += np.bincount(rows[rows >= 0], minlength=len(uses))
+    return uses
+
+
+def _ngram_rows(words: Sequence[Any], ngrams: NgramTable) -> tuple[np.ndarray, np.ndarray]:
     """As `ngram_buckets`, with each bucket's row in `ngrams.matrix`, or −1 where none is stored."""
     offsets, buckets = ngram_buckets(words, ngrams.shortest, ngrams.longest, ngrams.buckets)
     return offsets, _rows_of(buckets, ngrams)
@@ -68,7 +77,7 @@ def _means(words: Sequence[Any], ngrams: NgramTable, own_rows: np.ndarray | None
     """What `compose` returns, a batch at a time."""
     table = ngrams.matrix
     for part in _batches(words, ngrams):
-        offsets, rows = ngram_rows(words[part], ngrams)
+        offsets, rows = _ngram_rows(words[part], ngrams)
         sizes = lengths_of(offsets) + (own_rows is not None)
         totals = np.zeros((len(sizes), table.shape[1]), np.float32)
         if own_rows is not None:

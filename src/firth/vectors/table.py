@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NoReturn, Self, get_args
+from typing import Any, Literal, NoReturn, Self, cast, get_args
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from firth.files import StrPath, require_writable
 from firth.formats import Embeddings, NgramTable, compose, write
 from firth.text import Key, Tokenizer
 from firth.text.sources import plain_rows
-from firth.vectors.checks import require_choice
+from firth.vectors import shrinking
+from firth.vectors.checks import require_choice, require_count, require_limit
 from firth.vectors.lexicon import Lexicon, is_key
 from firth.vectors.storage import Storage, read_only
 
@@ -90,6 +91,26 @@ class WordTable:
         """
         require_writable(path, [self.source] if self.source else [])
         write(self.to_embeddings(), path, format, **options)
+
+    def shrink(
+        self, words: int | Iterable[Key] | None = None, dim: int | None = None, ngrams: int | None = None
+    ) -> Self:
+        """Smaller vectors. Save them with `dtype="int8"` for a quarter of that again.
+
+        Args:
+            words: Keep so many of the most frequent words, or just these, in the order that they have here.
+            dim: Keep so many dimensions: the axes that keep the most of the words' directions.
+            ngrams: Keep so many n-grams, those that matter most; 0 keeps none. By default, if words are
+                dropped, as many as the kept words have.
+        """
+        if is_batch(words):
+            rows = np.unique([self.index(word) for word in as_list(words)])
+            require_count("the number of words", len(rows))
+        else:
+            require_limit("words", words)
+            rows = np.arange(len(self))[: cast(int | None, words)]
+        smaller = shrinking.shrink(self.to_embeddings(), rows, dim, ngrams)
+        return self.from_embeddings(smaller, self.source)
 
     @cached_property
     def words(self) -> Sequence[Key]:
