@@ -102,6 +102,8 @@ class TextSettings(Checked):
             raise ValueError("order sorts the rows of each group, so name their column with --group (group=)")
         if self.group is not None and self.column is None:
             raise ValueError("a log needs its column of items too: name it with --column (column=)")
+        if self.group is not None and self.group == self.column:
+            raise ValueError(f"group and column must differ, but both are {self.column!r}")
         if self.phrases and not self.keeps_order:
             raise ValueError("phrases join tokens that follow one another, so sets have none")
 

@@ -67,7 +67,7 @@ def train(
     walk: Annotated[WalkFlags | None, Parameter(name="*", group="Graph")] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Train word2vec on text and save the model.
+    """Train word2vec on text or a log, and save the model.
 
     Args:
         corpus: Text files, tables or folders, or their addresses; - is standard input.

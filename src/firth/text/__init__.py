@@ -27,11 +27,12 @@ from firth.text.vocabulary import keep_probability as keep_probability
 
 if TYPE_CHECKING:
     from firth.text.reading import read_corpus as read_corpus
+    from firth.text.reading import read_sequences as read_sequences
     from firth.text.reading import scan as scan
 
 
 def __getattr__(name: str) -> Any:
-    """These two load on first use, since their module takes as long to import as all the others."""
-    if name in ("read_corpus", "scan"):
+    """These load on first use, since their module takes as long to import as all the others."""
+    if name in ("read_corpus", "read_sequences", "scan"):
         return getattr(import_module("firth.text.reading"), name)
     raise AttributeError(f"module 'firth.text' has no attribute {name!r}")

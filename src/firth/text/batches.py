@@ -135,6 +135,8 @@ def text_batches(source: Source, settings: TextSettings, *, report: Report = sil
         settings: How to read files.
         report: Is told the progress.
     """
+    if settings.group is not None:
+        raise ValueError("each row is a text of its own here, so group does not apply")
     reader = SourceReader(source, settings, report)
     rows, done = reader.rows(), 0
     # A generator may reuse its list, so each is copied.

@@ -75,16 +75,41 @@ class Corpus:
         ids = IdStream(ordered_map(renumber, self.blocks(), threads))
         return dataclasses.replace(self, words=list(words), counts=counts, ids=ids)
 
+    def part(self, index: int, parts: int) -> "Corpus":
+        """One of so many `parts`, to which the sentences are dealt in turn. Each has all the words."""
+        counts = np.zeros(len(self.words) + 1, np.int64)  # END, as an index, finds the last entry
+
+        def blocks() -> Iterator[np.ndarray]:
+            before = 0
+            for block in self.blocks():
+                is_end = block == END
+                own = block[(before + is_end.cumsum() - is_end) % parts == index]
+                before += int(is_end.sum())
+                np.add.at(counts, own, 1)
+                yield own
+
+        ids = IdStream(blocks())
+        sentences = int(counts[END])
+        return dataclasses.replace(
+            self, counts=counts[:END], tokens=len(ids) - sentences, sentences=sentences, ids=ids
+        )
+
     def require_pairs(self) -> None:
         """Refuse a corpus in which no word has a neighbour."""
         if any((np.minimum(block[:-1], block[1:]) != END).any() for block in self.blocks(overlap=1)):
             return
         if self.tokens == 0:
             raise ValueError("the corpus is empty: it holds no word")
+        if self.tokens == self.sentences and self.holds == "log":
+            raise ValueError(
+                "the log yields no pair, since each group has a single row; "
+                "--group (group=) must name a column that rows share, such as a user or a basket"
+            )
         if self.tokens == self.sentences:
             raise ValueError(
                 "the corpus yields no pair, since each sentence is a single word. Put a whole sentence on "
-                "each line, or in each item: a flat list of tokens is one sentence, so pass [tokens]"
+                "each line, or in each item: a flat list of tokens is one sentence, so pass [tokens]. "
+                "For a log, name the column of users or baskets with --group (group=)"
             )
         raise ValueError(
             "the corpus yields no pair, since no sentence holds two words of the vocabulary; "

@@ -51,6 +51,10 @@ def cbow_bags(
 
 
 def _bags(corpus: Corpus, settings: Settings) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    if not corpus.ordered:
+        from firth.text.sets import SetShuffler  # loads Numba
+
+        corpus = SetShuffler(corpus, settings.thread_count).for_pass(settings.seed >> 1)
     window = settings.window
     for_subsampling, for_windows = np.random.default_rng(settings.seed).spawn(2)
     distances = np.abs(np.delete(np.arange(-window, window + 1), window))

@@ -27,7 +27,9 @@ _NAMES_IN_A_NOTE = 5
 
 
 @dataclass(frozen=True)
-class _OpenFile:
+class OpenFile:
+    """One file of a corpus, or of an archive, ready to be read."""
+
     name: str
     stream: BinaryIO  # decompressed
     head: bytes  # already taken from the stream
@@ -51,7 +53,7 @@ class _OpenFile:
         return self.is_parquet or self.suffix in tables.SUFFIXES
 
 
-_Read = Callable[[_OpenFile], Iterator[Any]]
+_Read = Callable[[OpenFile], Iterator[Any]]
 
 
 class FileReader:
@@ -81,21 +83,21 @@ class FileReader:
 
     def blocks(self) -> Iterator[str]:
         """The text of plain files, unwrapped, in blocks that are cut anywhere. A line feed ends a file."""
-        return self._read_all(self._blocks)
+        return self.read_all(self._blocks)
 
     def rows(self) -> Iterator[Any]:
         """Each line as it stands, or each cell of the column."""
-        return self._read_all(self._rows)
+        return self.read_all(self._rows)
 
     def parsed(self, parse: Callable[[str, Iterator[str]], Iterator[Any]]) -> Iterator[Any]:
         """What `parse` makes of each file, from its name and its text in blocks."""
-        return self._read_all(lambda file: parse(file.name, self._text(file)))
+        return self.read_all(lambda file: parse(file.name, self.text(file)))
 
-    def _blocks(self, file: _OpenFile) -> Iterator[str]:
+    def _blocks(self, file: OpenFile) -> Iterator[str]:
         if file.is_table:
             yield from self._rows(file)  # which asks for a column, unless the table is empty
             return
-        blocks = self._text(file)
+        blocks = self.text(file)
         if self._settings.unwrap is not False and not file.is_part:
             start, blocks = peek_text(blocks, SAMPLE)
             wrapping = find_wrapping(start)
@@ -105,22 +107,25 @@ class FileReader:
         yield from blocks
         yield "\n"
 
-    def _rows(self, file: _OpenFile) -> Iterator[Any]:
+    def _rows(self, file: OpenFile) -> Iterator[Any]:
         column = self._settings.column
         if file.is_parquet:
             return tables.read_parquet(file.name, file.stream, column)
         if file.is_table or column is not None:
-            return tables.read_text_table(file.name, self._text(file), column, self._settings.quoting)
-        return split_lines(self._text(file))
+            return tables.read_text_table(file.name, self.text(file), column, self._settings.quoting)
+        return split_lines(self.text(file))
 
-    def _text(self, file: _OpenFile) -> Iterator[str]:
+    def text(self, file: OpenFile) -> Iterator[str]:
+        """The text of one file, in blocks that are cut anywhere."""
+
         def on_guess(encoding: str) -> None:
             if not encoding.startswith("utf-8"):
                 self._guessed.append(f"{file.name} as {encoding}")
 
         return decode(file.blocks(), self._settings.encoding, on_guess)
 
-    def _read_all(self, read: _Read) -> Iterator[Any]:
+    def read_all(self, read: _Read) -> Iterator[Any]:
+        """All that `read` makes of each file in turn."""
         for file, size in zip(self._files, self._sizes):
             is_stdin = file.path is STDIN
             name = "standard input" if is_stdin else os.fspath(file)
@@ -136,7 +141,7 @@ class FileReader:
     def _unpack(
         self, name: str, stream: BinaryIO, listed: ListedFile, read: _Read, in_archive: bool = False
     ) -> Iterator[Any]:
-        file = _OpenFile(name, stream, stream.read(filetypes.HEAD_BYTES), listed.is_part)
+        file = OpenFile(name, stream, stream.read(filetypes.HEAD_BYTES), listed.is_part)
         in_folder = listed.in_folder or in_archive
         kind = _non_text_kind(file, self._settings.encoding, in_folder)
         is_archive = file.head.startswith(ZIP_SIGNATURES)
@@ -154,13 +159,13 @@ class FileReader:
         else:
             yield from self._read_or_check(file, read)
 
-    def _read_or_check(self, file: _OpenFile, read: _Read) -> Iterator[Any]:
+    def _read_or_check(self, file: OpenFile, read: _Read) -> Iterator[Any]:
         """After one file fails to decode, the rest are only decoded, so that one error can name them all."""
         try:
             if not self._undecodable:
                 yield from read(file)
             elif not file.is_parquet:
-                deque(self._text(file), maxlen=0)
+                deque(self.text(file), maxlen=0)
         except EncodingError as error:
             self._undecodable[file.name] = error
 
@@ -192,14 +197,14 @@ def can_cut(name: str, stream: BinaryIO, settings: TextSettings) -> bool:
     data = stream.read(4 * SAMPLE)  # a character takes up to four bytes
     if compression_of(data) or data.startswith(ZIP_SIGNATURES):
         return False
-    file = _OpenFile(name, stream, data[: filetypes.HEAD_BYTES])
+    file = OpenFile(name, stream, data[: filetypes.HEAD_BYTES])
     if file.is_table or _non_text_kind(file, encoding, in_folder=True):
         return False
     text = io.TextIOWrapper(io.BytesIO(data), encoding, "replace").read().removeprefix("\ufeff")
     return settings.unwrap is False or find_wrapping(text) is None
 
 
-def _non_text_kind(file: _OpenFile, encoding: str, in_folder: bool) -> str | None:
+def _non_text_kind(file: OpenFile, encoding: str, in_folder: bool) -> str | None:
     """What a file is, if it is not text, a table or an archive."""
     head = file.head
     if file.is_part or head.startswith(tables.PARQUET_SIGNATURE):

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import Any
 
@@ -16,6 +17,7 @@ from firth.text.wrapping import Wrapping, unwrap
 Source = str | os.PathLike[str] | Iterable[Any]
 
 _TEXTS_AT_A_TIME = 1 << 18  # characters
+_ID = re.compile(r"[\w.:/#@-]{0,64}", re.ASCII)
 
 
 class SourceReader:
@@ -40,6 +42,9 @@ class SourceReader:
         self._rows: Iterator[Any] = self._files.rows() if files else source  # type: ignore[assignment]
         first, self._rows = (None, self._rows) if self._is_plain_text else _peek(self._rows)
         self.holds_texts = first is None or isinstance(first, str)
+        if files and settings.column is not None and self.holds_texts:
+            self._rows = self._watching_ids(self._rows)
+        self.holds_single_ids = False  # known once all is read
 
     def rows(self) -> Iterator[Any]:
         """Each line, table row or item: a text or a token list. A missing value is an empty one."""
@@ -58,9 +63,25 @@ class SourceReader:
         total = self._files.total or None
         self._report(Progress("reading", self._files.done if total else count, total, f"{count:,} {unit}"))
 
+    def _watching_ids(self, cells: Iterator[Any]) -> Iterator[Any]:
+        has_ids = False
+        for cell in cells:
+            yield cell
+            if cell and not (has_ids := isinstance(cell, str) and bool(_ID.fullmatch(cell.strip()))):
+                yield from cells
+                return
+        self.holds_single_ids = has_ids
+
     def _joined_texts(self, separator: str) -> Iterator[str]:
         for texts in batched(self.rows(), _TEXTS_AT_A_TIME):
             yield separator.join([*texts, ""]).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def is_frame(source: Any) -> bool:
+    """Whether `source` is a table in memory."""
+    return any(
+        hasattr(source, name) for name in ("collect_schema", "columns", "column_names", "read_next_batch")
+    )
 
 
 def plain_rows(rows: Any) -> Iterator[Any]:
@@ -72,7 +93,7 @@ def as_tokens(row: Any) -> list[Any]:
     """`row`, a sentence that is given as tokens, as a list. A missing value is an empty one."""
     if type(row) is list:
         return row
-    if _is_missing(row):
+    if is_missing(row):
         return []
     tokens = row.tolist() if hasattr(row, "tolist") else row  # Python's integers hash faster than NumPy's
     if isinstance(tokens, str | bytes | Mapping) or not isinstance(tokens, Iterable):
@@ -83,20 +104,23 @@ def as_tokens(row: Any) -> list[Any]:
 def _as_text(row: Any) -> str:
     if isinstance(row, str):
         return row
-    if _is_missing(row):
+    if is_missing(row):
         return ""
     raise _bad_row(row, "texts")
 
 
-def _is_missing(row: Any) -> bool:
-    return row is None or (isinstance(row, float) and row != row) or type(row).__name__ == "NAType"
+def is_missing(row: Any) -> bool:
+    """Whether a row or a cell is None, NaN, or one of pandas' own marks."""
+    return (
+        row is None or (isinstance(row, float) and row != row) or type(row).__name__ in ("NAType", "NaTType")
+    )
 
 
 def _bad_row(row: Any, among: str) -> ValueError:
     if isinstance(row, bytes):
         fix = "decode bytes first, or open the file as text"
     elif isinstance(row, int):
-        fix = "a flat list of tokens is one sentence, so pass [tokens]"
+        fix = "a flat list of tokens is one sentence, so pass [tokens]; for a log, pass the table with group="
     elif isinstance(row, Mapping):
         fix = "take the text out of each record"
     else:
@@ -110,7 +134,7 @@ def _peek(rows: Iterable[Any]) -> tuple[Any, Iterator[Any]]:
     """The first row that is not missing, and all the rows."""
     rows, missing = iter(rows), 0
     for row in rows:
-        if not _is_missing(row):
+        if not is_missing(row):
             return row, itertools.chain(itertools.repeat(None, missing), [row], rows)
         missing += 1
     return None, itertools.repeat(None, missing)
@@ -120,8 +144,11 @@ def _refuse_mistakes(source: Any) -> None:
     kind = type(source).__name__
     if hasattr(source, "is_directed") or hasattr(source, "tocsr"):
         raise ValueError(f"a {kind} is not a corpus; to train on a graph, pass firth.walks(graph)")
-    if hasattr(source, "columns") or hasattr(source, "column_names"):
-        raise ValueError(f"a whole {kind} is not a corpus; pass its column of texts, such as table['text']")
+    if is_frame(source):
+        raise ValueError(
+            f"a whole {kind} is not a corpus; pass its column of texts, such as table['text'], "
+            "or for a log name its items with column= and whose they are with group="
+        )
     if isinstance(source, bytes | Mapping) or not isinstance(source, Iterable):
         raise ValueError(
             f"a corpus is a path, a list of Paths, or an iterable of texts or token lists, not {kind}"

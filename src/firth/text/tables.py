@@ -3,7 +3,8 @@
 import csv
 import itertools
 from collections.abc import Iterable, Iterator
-from typing import Any, BinaryIO
+from contextlib import contextmanager
+from typing import Any, BinaryIO, Literal, NamedTuple
 
 from firth.compression import plain_suffix
 from firth.text.decoding import peek_text, split_lines
@@ -32,6 +33,16 @@ def read_parquet(name: str, stream: BinaryIO, column: str | None) -> Iterator[An
         stream: Its bytes.
         column: The column to read. None is an error that lists the columns.
     """
+    with open_parquet(name, stream) as file:
+        if (found := find_name(file.schema_arrow.names, column)) is None:
+            raise _no_column(name, column, file.schema_arrow.names)
+        for batch in file.iter_batches(1024, columns=[found], use_threads=False):
+            yield from _cells(name, found, batch.column(0).to_pylist())
+
+
+@contextmanager
+def open_parquet(name: str, stream: BinaryIO) -> Iterator[Any]:
+    """Arrow's reader of the file. Its errors become ones that give the file's `name`."""
     import pyarrow as pa
     from pyarrow import parquet
 
@@ -41,11 +52,8 @@ def read_parquet(name: str, stream: BinaryIO, column: str | None) -> Iterator[An
         )
     try:
         with parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False) as file:
-            if (found := _find_name(file.schema_arrow.names, column)) is None:
-                raise _no_column(name, column, file.schema_arrow.names)
-            for batch in file.iter_batches(1024, columns=[found], use_threads=False):
-                yield from _cells(name, found, batch.column(0).to_pylist())
-    except (pa.ArrowException, OSError) as error:
+            yield file
+    except (pa.ArrowException, OSError, UnicodeError) as error:
         raise ValueError(f"{name} cannot be read as Parquet: {error}") from None
 
 
@@ -60,14 +68,21 @@ def read_text_table(
         column: The column to read. None is an error that lists the columns.
         quoting: The setting of that name.
     """
+    kind, blocks = kind_of_table(name, blocks)
+    if kind == "json":
+        yield from _cells(name, column, _json_column(name, read_records(name, blocks), column))
+    elif kind == "csv":
+        yield from _csv_column(name, split_lines(blocks), column, quoting)
+
+
+def kind_of_table(name: str, blocks: Iterator[str]) -> tuple[Literal["json", "csv", "empty"], Iterator[str]]:
+    """What a file's text holds, and all of its `blocks`."""
     start, blocks = peek_text(blocks, _FIRST_CHARACTERS)
     if not start.strip() and len(start) < _FIRST_CHARACTERS:
-        return
+        return "empty", blocks
     suffix = plain_suffix(name)
-    if suffix in _JSON or (suffix not in SUFFIXES and start.lstrip(" \t\n[").startswith("{")):
-        yield from _cells(name, column, _json_column(name, read_records(name, blocks), column))
-    else:
-        yield from _csv_column(name, split_lines(blocks), column, quoting)
+    is_json = suffix in _JSON or (suffix not in SUFFIXES and start.lstrip(" \t\n[").startswith("{"))
+    return "json" if is_json else "csv", blocks
 
 
 def _cells(name: str, column: str | None, values: Iterable[Any]) -> Iterator[Any]:
@@ -80,7 +95,7 @@ def _cells(name: str, column: str | None, values: Iterable[Any]) -> Iterator[Any
             yield str(value) if value == value else None  # NaN is how pandas marks a missing text
 
 
-def _find_name(names: Iterable[str], column: str | None) -> str | None:
+def find_name(names: Iterable[str], column: str | None) -> str | None:
     """The name that `column` means: itself, or else the only one that differs in case or padding."""
     if column is None or column in names:
         return column
@@ -91,7 +106,7 @@ def _find_name(names: Iterable[str], column: str | None) -> str | None:
 def _no_column(name: str, column: str | None, names: Iterable[str]) -> ValueError:
     problem = "is a table" if column is None else f"has no column {column!r}"
     return ValueError(
-        f"{name} {problem}; name the column of texts with --column (column= in Python). "
+        f"{name} {problem}; name the column of texts or items with --column (column= in Python). "
         f"Its columns are {', '.join(map(repr, names)):.300}"
     )
 
@@ -100,7 +115,7 @@ def _json_column(name: str, records: Iterable[dict[str, Any]], column: str | Non
     names: dict[str, None] = {}
     found = False
     for number, record in enumerate(records, 1):
-        key = _find_name(record, column)
+        key = find_name(record, column)
         found = found or key is not None
         if not found:
             names |= dict.fromkeys(record)
@@ -111,17 +126,39 @@ def _json_column(name: str, records: Iterable[dict[str, Any]], column: str | Non
         raise _no_column(name, column, names)
 
 
-def _csv_column(name: str, lines: Iterator[str], column: str | None, quoting: bool | None) -> Iterator[str]:
+class CsvLayout(NamedTuple):
+    titles: int  # lines above the header
+    separator: str
+    header: list[str]
+    is_quoted: bool
+    is_unsure: bool  # whether `is_quoted` is a guess
+
+
+def csv_layout(
+    name: str, lines: Iterator[str], column: str | None, quoting: bool | None
+) -> tuple[CsvLayout, Iterator[str]]:
+    """How a table that has this `column` is laid out, and its `lines` below the header."""
     csv.field_size_limit(_LONGEST_FIELD)
     head = list(itertools.islice(lines, _FIRST_LINES))
     titles, separator, header = _find_header(name, head, column)
-    place = header.index(_find_name(header, column) or "")
     body = head[titles + 1 :]
     # Tab-separated files often have no quoting, and their quotation marks are then part of the text.
     is_unsure = quoting is None and (separator == "\t" or (len(header) == 1 and plain_suffix(name) == ".tsv"))
     is_quoted = _is_quoted(body) if is_unsure else quoting is not False
+    return CsvLayout(titles, separator, header, is_quoted, is_unsure), itertools.chain(body, lines)
+
+
+def _csv_column(name: str, lines: Iterator[str], column: str | None, quoting: bool | None) -> Iterator[str]:
+    layout, body = csv_layout(name, lines, column, quoting)
+    place = layout.header.index(find_name(layout.header, column) or "")
+    return (row[place] if place < len(row) else "" for row in csv_rows(name, layout, body))
+
+
+def csv_rows(name: str, layout: CsvLayout, body: Iterator[str]) -> Iterator[list[str]]:
+    """The fields of each row. Quotation marks that are out of place are an error that gives the line."""
+    titles, separator, header, is_quoted, is_unsure = layout
     rows = csv.reader(
-        (line + "\n" for line in itertools.chain(body, lines)),
+        (line + "\n" for line in body),
         delimiter=separator if len(header) > 1 else "\x1f",  # a lone column holds its whole line
         quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
         strict=True,
@@ -138,7 +175,7 @@ def _csv_column(name: str, lines: Iterator[str], column: str | None, quoting: bo
             if any(map(str.strip, row[len(header) :])):
                 raise csv.Error(f"{len(row)} fields under a header of {len(header)}")
             if row or len(header) == 1:
-                yield row[place] if place < len(row) else ""
+                yield row
             done = rows.line_num
     except csv.Error as error:
         advice = _NO_QUOTING if is_quoted else "If the file has such quoting, add --quoting (quoting=True)"
@@ -163,7 +200,7 @@ def _find_header(name: str, head: list[str], column: str | None) -> tuple[int, s
             fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             filled = sum(map(bool, fields))
             # Under a row as full as itself, a line is data that happens to hold the name.
-            if _find_name(fields, column) is not None and above[separator] < max(filled, 2):
+            if find_name(fields, column) is not None and above[separator] < max(filled, 2):
                 return place, separator, fields
             above[separator] = filled
             names = fields if len(names) < 2 <= filled else names

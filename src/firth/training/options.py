@@ -29,7 +29,7 @@ class Options(Checked):
     freeze: bool | Iterable[Key] = False
     """Keep the exact vectors of all the words of `start`, or of these."""
     validation: Source | Corpus | None = None
-    """Held-out text, whose loss is recorded after each epoch."""
+    """Held-out text or a held-out log, whose loss is recorded after each epoch."""
     patience: Annotated[int | None, Range(1)] = None
     """Stop after this many epochs without a lower validation loss, and keep the best epoch."""
     evaluate: StrPath | Iterable[StrPath] = ()

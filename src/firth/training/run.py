@@ -15,7 +15,8 @@ from firth.formats import Embeddings
 from firth.progress import Progress, Report, reporter
 from firth.remote import path_or_address
 from firth.settings import Settings
-from firth.text import Corpus, Holds, Source, read_corpus, scan, source_files
+from firth.text import Corpus, Holds, Source, read_corpus, source_files
+from firth.text.reading import scan_held_out
 from firth.training.checkpoint import Checkpoints, checkpoint_path, model_bytes, require_no_unfinished_run
 from firth.training.cluster import open_cluster_backend, read_on_cluster, shards_here
 from firth.training.defaults import BY_SIZE, summary
@@ -182,7 +183,9 @@ def _learner(corpus: Corpus, settings: Settings, base: Embeddings | None) -> Lea
 def _held_out(options: Options, corpus: Corpus, settings: Settings) -> Corpus | None:
     if options.validation is None:
         return None
-    held_out = scan(options.validation, settings, tokenizer=corpus.tokenizer).select(corpus.words)
+    held_out = scan_held_out(options.validation, settings, corpus.tokenizer, corpus.words).select(
+        corpus.words
+    )
     try:
         held_out.require_pairs()
     except ValueError:

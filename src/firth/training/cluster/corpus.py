@@ -16,6 +16,7 @@ from firth.progress import Progress, Report
 from firth.remote import Address
 from firth.settings import Settings
 from firth.text import Corpus, Key, Tokenizer, choose_words
+from firth.text.reading import spelt_as
 from firth.text.stream import IdStream
 from firth.training.cluster.pool import WorkerPool, as_finished, gather
 from firth.training.cluster.worker import Assignment, Summary
@@ -58,18 +59,12 @@ def read_shards(
     report: Report,
 ) -> ShardedCorpus:
     """Have each worker read a share of the files, and choose the vocabulary as one machine would."""
-    wanted, settings = len(pool.workers), settings.changed(threads=pool.threads)
-    (shares,) = pool.retrying(lambda: gather([pool.workers[0].divide.remote(names, wanted, settings)]))
-    if len(shares) < wanted:
-        message = (
-            f"only {len(shares)} of {wanted} workers have a shard: compressed files, archives, tables, "
-            "wrapped prose and files whose encoding is guessed stay whole"
-        )
-        warnings.warn(message, stacklevel=1)
-        pool.shrink(len(shares))
-    integer_keys = len(known) > 0 and not any(isinstance(word, str) for word in known)
-    assignments = [Assignment(share, settings, tokenizer, integer_keys) for share in shares]
+    assignments = _assign(pool, names, settings.changed(threads=pool.threads), tokenizer, known)
     parts = pool.retrying(lambda: _count(pool, assignments, report))
+    if settings.group is not None:
+        if not parts[-1].sentences:
+            raise ValueError(f"the log has fewer groups than the {len(parts)} workers; lower --workers")
+        parts = [spelt_as(part, known) for part in parts]
     filled = [part for part in parts if part.tokens] or parts[:1]
     if len({part.tokenizer.kind for part in filled}) > 1:
         raise ValueError("a corpus holds texts or token lists, but some shards hold one and some the other")
@@ -90,6 +85,25 @@ def read_shards(
         holds=filled[0].holds,
         ordered=filled[0].ordered,
     )
+
+
+def _assign(
+    pool: WorkerPool, names: list[str], settings: Settings, tokenizer: Tokenizer | None, known: Sequence[Key]
+) -> list[Assignment]:
+    workers = len(pool.workers)
+    wanted = workers if settings.group is None else 1
+    (shares,) = pool.retrying(lambda: gather([pool.workers[0].divide.remote(names, wanted, settings)]))
+    if settings.group is not None:  # a group's rows may lie in any file, so each worker reads them all
+        return [Assignment(shares[0], settings, tokenizer, False, (n, workers)) for n in range(workers)]
+    if len(shares) < wanted:
+        message = (
+            f"only {len(shares)} of {wanted} workers have a shard: compressed files, archives, tables, "
+            "wrapped prose and files whose encoding is guessed stay whole"
+        )
+        warnings.warn(message, stacklevel=1)
+        pool.shrink(len(shares))
+    integer_keys = len(known) > 0 and not any(isinstance(word, str) for word in known)
+    return [Assignment(share, settings, tokenizer, integer_keys) for share in shares]
 
 
 def _count(pool: WorkerPool, assignments: list[Assignment], report: Report) -> list[Corpus]:

@@ -15,7 +15,7 @@ from firth.backends.tables import aligned
 from firth.settings import Settings
 from firth.text import Corpus, Key, Tokenizer, scan
 from firth.text.parallel import ordered_map
-from firth.text.reading import with_integers
+from firth.text.reading import spelt_as, with_integers
 from firth.text.stream import IdStream
 from firth.training.cluster import merging, rounds, shards
 from firth.training.cluster.merging import Changes
@@ -35,6 +35,7 @@ class Assignment:
     settings: Settings
     tokenizer: Tokenizer | None
     integer_keys: bool  # whether the model that training goes on from has those
+    part: tuple[int, int] | None = None  # of a log's groups, as `Corpus.part` takes it
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,9 @@ class Worker:
 
     def select(self, assignment: Assignment, words: list[Key]) -> Summary:
         if self._corpus is None:
-            self._corpus = self._scan(assignment).select(words, assignment.settings.thread_count)
+            corpus = self._scan(assignment)
+            corpus = spelt_as(corpus, words) if assignment.part else corpus
+            self._corpus = corpus.select(words, assignment.settings.thread_count)
             self._scanned = None
         return Summary(len(self._corpus), self._corpus.fingerprint(), _has_pairs(self._corpus))
 
@@ -105,6 +108,7 @@ class Worker:
                 warnings.simplefilter("always", UserWarning)
                 corpus = scan(files, assignment.settings, tokenizer=assignment.tokenizer)
             self._notes = [shards.with_shard_names(str(n.message), files, assignment.share) for n in notes]
+            corpus = corpus.part(*assignment.part) if assignment.part else corpus
             self._scanned = with_integers(corpus) if assignment.integer_keys else corpus
         return self._scanned
 
