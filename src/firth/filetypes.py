@@ -43,6 +43,7 @@ _NOT_TEXT = {
     "an R data file": rb"(RD[XA]\d\n)?X\n\x00\x00\x00[\x02\x03]",
     "an Arrow or Feather file": rb"ARROW1\x00\x00|FEA1\x00|\xff{4}..\x00\x00\x10\x00\x00\x00",
     "a firth file": rb'.{4}\x00{4}\{.*?"format": ?"firth"',
+    "a firth index": rb'.{4}\x00{4}\{.*?"format": ?"firth-index"',
     "a safetensors file": rb'.{4}\x00{4}\{"',
     "a fastText model": rb"\xba\x16\x4f\x2f",
     "a Gensim save": rb"\x80[\x02-\x05].{0,16}gensim\.",

@@ -23,6 +23,7 @@ COMMANDS: dict[str, str] = {
     "info": "Show what a model or vector file holds.",
     "demo": "Train on the installed Python code's own prose, and show some neighbours.",
     "similar": "List the nearest words to a word.",
+    "index": "Build an index for quick, approximate search.",
     "analogy": "A is to B as C is to what?",
     "embed": "Give one vector for each text of a file.",
     "eval": "Score models on rated word pairs and on analogies.",

@@ -1,6 +1,5 @@
 from firth.cli.output import JsonFlag, show
-from firth.cli.queries import Count, Limit, ModelPath, Top, keys, neighbour_rows
-from firth.vectors import load
+from firth.cli.queries import Count, IndexPath, Limit, ModelPath, Top, keys, neighbour_rows, searchable
 from firth.vectors.search import Method
 
 
@@ -15,6 +14,7 @@ def analogy(
     method: Method = "add",
     top: Top = None,
     limit: Limit = None,
+    index: IndexPath = None,
     json: JsonFlag = False,
 ) -> None:
     """A is to B as C is to what?
@@ -25,7 +25,7 @@ def analogy(
         c: Such as woman.
         method: 3CosAdd or 3CosMul.
     """
-    vectors = load(model, limit)
+    vectors = searchable(model, limit, index)
     first, second, third = keys(vectors, (a, b, c))
     found = vectors.analogy(first, second, third, k, method=method, top=top)
     show(neighbour_rows(found, "score"), json, title=f"{a} is to {b} as {c} is to")

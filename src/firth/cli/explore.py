@@ -1,7 +1,7 @@
 """`firth explore`"""
 
 from firth import formats
-from firth.cli.queries import Limit, ModelPath
+from firth.cli.queries import IndexPath, Limit, ModelPath
 from firth.cli.serving import Browser, Port, Site, serve
 from firth.web.explorer import explorer
 
@@ -14,6 +14,7 @@ def explore(
     *,
     port: Port = None,
     limit: Limit = None,
+    index: IndexPath = None,
     bert: str = "google-bert/bert-base-uncased",
     browser: Browser = True,
 ) -> None:
@@ -24,6 +25,6 @@ def explore(
     """
 
     def build() -> Site:
-        return explorer(formats.read(model, limit=limit, network=limit is None), model.name, bert)
+        return explorer(formats.read(model, limit=limit, network=limit is None), model.name, bert, index)
 
     serve(build, port, _USUAL_PORT, browser)

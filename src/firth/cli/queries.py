@@ -8,15 +8,23 @@ from cyclopts import Parameter
 
 from firth.cli.inputs import READ
 from firth.text import Key
-from firth.vectors import Vectors
+from firth.vectors import Vectors, load
 
 ModelPath = Annotated[Path, READ, Parameter(help="A model, or a vector file of any format.")]
 Count = Annotated[int, Parameter(name=["-k", "--k"], help="How many words to list.")]
 Top = Annotated[int | None, Parameter(help="Search only this many words, from the most frequent.")]
 Limit = Annotated[int | None, Parameter(help="Load only this many rows of the file.")]
+IndexPath = Annotated[
+    Path | None, READ, Parameter(help="Search approximately, with this file from `firth index`.")
+]
 Words = Annotated[
     Sequence[str], Parameter(negative="", consume_multiple=True, json_list=False, show_default=False)
 ]
+
+
+def searchable(model: Path, limit: int | None, index: Path | None) -> Vectors:
+    vectors = load(model, limit)
+    return vectors.indexed(index) if index else vectors
 
 
 def keys(vectors: Vectors, words: Iterable[str]) -> list[Key]:

@@ -4,8 +4,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from firth.cli.output import JsonFlag, show, show_json
-from firth.cli.queries import Limit, ModelPath, Top
-from firth.vectors import clusters, load
+from firth.cli.queries import IndexPath, Limit, ModelPath, Top, searchable
+from firth.vectors import clusters
 
 
 def senses(
@@ -18,6 +18,7 @@ def senses(
     neighbours: int = clusters.NEIGHBOURS,
     top: Top = clusters.TOP,
     limit: Limit = None,
+    index: IndexPath = None,
     json: JsonFlag = False,
 ) -> None:
     """Group a word's neighbours by sense.
@@ -28,7 +29,7 @@ def senses(
         size: The most words to list for each group.
         neighbours: How many neighbours to cluster.
     """
-    vectors = load(model, limit)
+    vectors = searchable(model, limit, index)
     found = clusters.senses(
         vectors, vectors.lexicon.typed(word), k, size=size, neighbours=neighbours, top=top
     )

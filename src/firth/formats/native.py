@@ -41,6 +41,8 @@ def holds_model(source: Source) -> bool:
 def read(source: Source) -> Embeddings:
     with source.parsing(_DAMAGED):
         metadata, descriptions, body = tensors.read_header(source.mapped())
+        if metadata.get("format") == "firth-index":
+            raise source.error("this is an index, with no vectors; give the model, and this as its --index")
         if metadata.get("format") != "firth":
             raise source.error("this safetensors file was not written by firth, and holds no vocabulary")
         if (version := int(metadata["version"])) > VERSION:

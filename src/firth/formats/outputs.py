@@ -13,6 +13,8 @@ from firth.formats.streams import opened
 
 # Each kind that is not a format of vectors, with its name in messages.
 _KINDS = {
+    "index": "a firth index",
+    "neighbours": "a table of neighbours",
     "matrix": "a matrix without keys",
     "page": "a web page",
     "svg": "an SVG picture",
@@ -29,8 +31,9 @@ def require_output(
 
     Args:
         path: The output.
-        kind: What will be written: a name in `FORMATS`, or "matrix" (rows without keys), "page", "svg"
-            or "text". Only an empty file, or one of the same kind, may be replaced.
+        kind: What will be written: a name in `FORMATS`, or "matrix" (rows without keys), "index",
+            "neighbours", "page", "svg" or "text".
+            Only an empty file, or one of the same kind, may be replaced.
         inputs: All the files that the command reads. None of them is replaced, even by force.
         force: Replace a file of any kind.
         model: A full model will be written, so one may be replaced.
@@ -78,8 +81,10 @@ def _describe(path: Path) -> str:
         if is_archive(source):
             return "a zip archive"
         known = filetypes.well_known(head)
-        if known == _name("firth"):  # even if it is damaged
-            return _name("firth")
+        if known in (_name("firth"), _name("index")):  # even if it is damaged
+            return known
+        if re.match(rb"query[\t,]rank[\t,]word[\t,]cosine\r?\n", head):
+            return _name("neighbours")
         format = detect(path)
         if format == "parquet":
             return _describe_parquet(path)
@@ -102,6 +107,8 @@ def _describe_parquet(path: Path) -> str:
 
     with opened(path) as source, source.seekable() as file, source.parsing("it is damaged", OSError):
         columns = set(pq.read_schema(file).names)
+    if columns == {"query", "rank", "word", "cosine"}:
+        return _name("neighbours")
     if columns == {"vector"}:
         return _name("matrix")
     return _name("parquet") if columns - {"count"} == {"key", "vector"} else "a table"

@@ -5,16 +5,21 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Container, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack, overload
 
 import numpy as np
 
+from firth.files import require_writable
 from firth.formats import read
+from firth.progress import Report, reporter
 from firth.remote import path_or_address
 from firth.vectors import search
 from firth.vectors.checks import require_choice, require_count, require_limit
+from firth.vectors.index import Index, IndexedStorage, index_of
+from firth.vectors.neighbours import all_neighbours, write_neighbours
 from firth.vectors.ranking import Ranking
 from firth.vectors.table import POLICIES, Missing, WordTable, as_list
 from firth.vectors.terms import is_many, resolve, resolve_together, targets_of, vector_of
@@ -136,6 +141,47 @@ class Vectors(WordTable):
         found = self._neighbours(ranking, k, rows.tolist())
         return found if any(map(is_many, (a, b, c))) else found[0]
 
+    def save_neighbours(
+        self, path: StrPath, k: int = 10, *, top: int | None = None, progress: bool | Report = False
+    ) -> None:
+        """Write every word's nearest others as a table, with the columns query, rank, word and cosine.
+
+        Args:
+            path: A .tsv, .csv or .parquet file.
+            k: How many neighbours each word gets.
+            top: Take only this many words, from the most frequent, both as queries and as neighbours.
+            progress: True shows it on standard error, and a function receives it.
+        """
+        require_count("k", k)
+        require_limit("top", top)
+        require_writable(path, [self.source] if self.source else [])
+        words = self.lexicon.words[:top]
+        with reporter(progress) as report:
+            write_neighbours(all_neighbours(self.storage, int(k), len(words), report), words, Path(path))
+
+    def indexed(
+        self, path: StrPath | None = None, *, recall: float | None = None, progress: bool | Report = False
+    ) -> Self:
+        """The same vectors, with quick and approximate searches. These stay exact. Needs the extra `index`.
+
+        Args:
+            path: An index of these vectors that was saved. Without it, one is built.
+            recall: The share of a word's ten nearest that a search must find: by default 0.95, or as saved.
+            progress: True shows it on standard error, and a function receives it.
+        """
+        exact = self.storage.index.storage if isinstance(self.storage, IndexedStorage) else self.storage
+        vectors = copy.copy(self)
+        with reporter(progress) as report:
+            vectors.storage = IndexedStorage(index_of(exact, path, recall, report))
+        return vectors
+
+    @property
+    def search_index(self) -> Index:
+        """The index of vectors that `indexed` gave, with its measured `.recall` and `.save(path)`."""
+        if not isinstance(self.storage, IndexedStorage):
+            raise AttributeError("these vectors have no index; vectors.indexed() gives some that have")
+        return self.storage.index
+
     def odd_one_out(self, words: Iterable[Key], missing: Missing = "error") -> Key:
         """Which of `words` fits the others least. Unless `missing` is "error", unknown ones are ignored."""
         words = as_list(words)
@@ -179,6 +225,11 @@ class Vectors(WordTable):
         from firth.vectors.plot import plot
 
         return plot(self, words, method)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy keeps the index."""
+        state = {"storage": self.storage} if isinstance(self.storage, IndexedStorage) else None
+        return *super().__reduce__(), state
 
     def _repr_html_(self) -> str:
         from firth.vectors.display import vectors_html

@@ -35,7 +35,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     """Vectors scaled to length 1 along the last axis. Zeros stay zeros."""
     vectors = single(vectors)
     norms = np.sqrt(np.einsum("...i,...i", vectors, vectors, dtype=np.float64))
-    return vectors / _divisors(norms)[..., None]
+    return vectors / divisors_of(norms)[..., None]
 
 
 def cosine(first: np.ndarray, second: np.ndarray) -> float:
@@ -53,7 +53,7 @@ def paired_cosines(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def cosines(matrix: np.ndarray, queries: np.ndarray, norms: np.ndarray | None = None) -> np.ndarray:
     """The cosine of every query with every row, (Q, V)."""
     directions = unit(queries)
-    divisors = _divisors(row_norms(matrix) if norms is None else norms)
+    divisors = divisors_of(row_norms(matrix) if norms is None else norms)
     table = np.empty((len(queries), len(matrix)), np.float32)
     for part in spans(len(matrix), _CELLS // max(directions.shape)):
         table[:, part] = _cosines(directions, single(matrix[part]), divisors[part])
@@ -130,7 +130,7 @@ def _widened(block: np.ndarray) -> np.ndarray:
     return np.multiply(values, 2.0 ** (127 - 15), out=values)  # the difference of the exponents' biases
 
 
-def _divisors(norms: np.ndarray) -> np.ndarray:
+def divisors_of(norms: np.ndarray) -> np.ndarray:
     """Lengths to divide by, such that a row of zeros stays zeros."""
     return np.maximum(norms, _TINY, dtype=np.float32)
 
@@ -166,5 +166,5 @@ def _rank(
     copied = among is not None or matrix.dtype != np.float32
     width = max(k, min(_CELLS // terms, min(_COPIED * terms, _CELLS) // dim if copied else count))
     blocks = (part if among is None else among[part] for part in spans(count, width))
-    rows, scores = best((score(queries, _widened(matrix[b]), _divisors(norms[b])) for b in blocks), k)
+    rows, scores = best((score(queries, _widened(matrix[b]), divisors_of(norms[b])) for b in blocks), k)
     return rows if among is None else among[rows], scores

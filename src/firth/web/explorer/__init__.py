@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 from importlib import import_module
 from typing import Any
 
+from firth.files import StrPath
 from firth.formats import Embeddings
 from firth.vectors import Vectors
 from firth.web.explorer import answers
@@ -14,11 +15,15 @@ from firth.web.explorer.overview import overview
 from firth.web.page import page
 
 
-def explorer(held: Embeddings, name: str, bert: str) -> tuple[str, dict[str, Callable[..., Any]]]:
-    """The page for what a file holds, and the functions that answer it."""
+def explorer(
+    held: Embeddings, name: str, bert: str, index: StrPath | None = None
+) -> tuple[str, dict[str, Callable[..., Any]]]:
+    """The page for what a file holds, and the functions that answer it, with its `index` if given."""
     vectors = Vectors.from_embeddings(held)
     if not len(vectors):
         raise ValueError(f"{name} holds no words")
+    if index:
+        vectors = vectors.indexed(index)
     completer, encoder = Completer(vectors), Encoder(bert, vectors)
 
     def prepare() -> dict[str, Any]:
