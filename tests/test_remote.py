@@ -85,6 +85,8 @@ def folder(tmp_path_factory):
     (root / "spark").mkdir()
     for name in ("words.vec.gz", "words.npy", "spark/part-0.parquet"):
         model.vectors.save(root / name)
+    model.vectors.save(root / "static", "model2vec")
+    (root / "static/model.onnx").write_text("large")
     shutil.make_archive(root / "packed", "zip", root, "words.vec.gz")
     return root
 
@@ -178,8 +180,14 @@ def test_folders_are_read_as_on_the_disk(store, folder, ending):
     assert firth.load(f"{store}/spark{ending}").words == firth.load(folder / "spark").words
 
 
-def test_a_table_is_read(base):
-    assert len(firth.read_corpus(f"{base}/log.csv", column="item").words) == 7
+def test_of_a_repository_only_the_static_model_is_fetched(server, hub, folder):
+    assert firth.load(f"{hub}/static").words == firth.load(folder / "static").words
+    assert not any("onnx" in path for path, _ in server.seen)
+
+
+def test_a_log_is_read(base):
+    corpus = firth.read_corpus(f"{base}/log.csv", column="item", group="user", order="time")
+    assert (len(corpus.words), corpus.sentences) == (7, 3)
 
 
 def test_a_cluster_cuts_a_file_where_it_lies(base):

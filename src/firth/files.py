@@ -61,12 +61,17 @@ def require_writable(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
         path: The output.
         inputs: The files that the work reads.
     """
-    target = local_output(path)
-    if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
-        raise ValueError(f"{target} is also an input; choose another output path")
+    require_not_read(target := local_output(path), inputs)
     if not _is_stream(target):
         with _draft(target) as draft:
             draft.touch(exist_ok=False)
+
+
+def require_not_read(path: StrPath, inputs: Iterable[StrPath]) -> None:
+    """Refuse the output `path` if it is one of the `inputs`."""
+    target = local_output(path)
+    if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
+        raise ValueError(f"{target} is also an input; choose another output path")
 
 
 def require_space(path: StrPath, size: int) -> None:

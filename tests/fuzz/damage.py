@@ -83,6 +83,11 @@ def record(random, content):
     return save(arrays, metadata)
 
 
+def json_value(random, content):
+    """A value in a file of JSON."""
+    return json.dumps(_odd_part(random, json.loads(content))).encode()
+
+
 def tensor(random, content):
     """A sound container whose tensors disagree. Some go together, and are dropped or cut together."""
     arrays, metadata = load(content), _metadata(content)
@@ -145,7 +150,7 @@ def column(random, content):
 
 
 def _metadata(content):
-    return json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])["__metadata__"]
+    return json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")]).get("__metadata__", {})
 
 
 def _odd_part(random, value):

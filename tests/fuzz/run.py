@@ -24,8 +24,11 @@ from random import Random
 
 import damage
 import gensim.models as theirs
+import numpy as np
 import psutil
+import tokenizers
 from gensim.test.utils import datapath
+from safetensors.numpy import save_file
 
 import firth
 from firth import formats, machine
@@ -96,6 +99,7 @@ def make_originals():
     for number in range(2):
         model.vectors.save(f"spark/part-{number}.parquet")
     yield "spark/part-1.parquet", [damage.column], "spark"
+    yield from make_static_models(model.vectors)
     model.vectors.save("pair.npy")
     yield "pair.npy", [damage.npy], None
     firth.load("subwords.firth").save("halves", dtype="float16")
@@ -114,6 +118,22 @@ def make_originals():
     for path, suffix in ("parts", "npy"), ("parts.gz", "npz"):
         theirs.Word2Vec(TEXT, **tiny).save(path, sep_limit=0)
         yield f"{path}.wv.vectors.{suffix}", [getattr(damage, suffix)], path
+
+
+def make_static_models(vectors):
+    """A folder of firth's, and one with another program's tokeniser and with rows that tokens share."""
+    vectors.save("static", "model2vec")
+    Path("pieces").mkdir()
+    words = {word: row for row, word in enumerate(["[UNK]", "new", "##er", "is"])}
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.WordPiece(words))
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.BertPreTokenizer()
+    tokenizer.save("pieces/tokenizer.json")
+    arrays = {"embeddings": vectors.matrix[:3], "mapping": np.array([0, 1, 2, 1]), "weights": np.ones(4)}
+    save_file(arrays, "pieces/model.safetensors")
+    yield "static/config.json", [damage.json_value], "static"
+    for folder in ("static", "pieces"):
+        yield f"{folder}/model.safetensors", [damage.header, damage.tensor], folder
+        yield f"{folder}/tokenizer.json", [damage.json_value] * 2, folder
 
 
 def uses(path, random):

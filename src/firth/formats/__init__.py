@@ -11,8 +11,8 @@ from firth.formats.records import Tree as Tree
 from firth.formats.registry import FORMATS as FORMATS
 from firth.formats.registry import can_hold_model as can_hold_model
 from firth.formats.registry import detect as detect
-from firth.formats.registry import format_for as format_for
 from firth.formats.registry import holds_model as holds_model
 from firth.formats.registry import read as read
-from firth.formats.registry import write as write
 from firth.formats.subwords import compose as compose
+from firth.formats.writing import format_for as format_for
+from firth.formats.writing import write as write

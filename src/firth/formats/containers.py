@@ -1,4 +1,4 @@
-"""Vectors inside something else: a file in a zip archive, or a folder of Parquet parts."""
+"""Vectors inside something else: a file in a zip archive, or the files of a folder."""
 
 import errno
 import math
@@ -60,11 +60,17 @@ def _choose(names: list[str], archive: Source) -> str:
     return names[0]
 
 
+def static_table(folder: Path) -> Path | None:
+    """The file that holds the rows, if this is the folder of a static model."""
+    places = folder, folder / "0_StaticEmbedding"
+    return next(filter(Path.is_file, (place / "model.safetensors" for place in places)), None)
+
+
 def parts(folder: Path) -> list[Path]:
     """The Parquet files of a folder that Spark wrote, in order. A saved model has them under `data`."""
     found = list(folder.glob("part*.parquet")) or list(folder.glob("data/part*.parquet"))
     if not found:
-        problem = "is a folder, and not one of Parquet parts as Spark writes; give a file's name"
+        problem = "is a folder, and not one of Parquet parts as Spark writes, nor a static model; name a file"
         raise IsADirectoryError(errno.EISDIR, problem, str(folder))
     return sorted(found, key=lambda part: (list(map(int, re.findall(r"\d+", part.name))), part.name))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from firth import filetypes
-from firth.files import StrPath, require_writable
+from firth.files import StrPath, local_output, require_not_read, require_writable
 from firth.formats.containers import is_archive
 from firth.formats.registry import FORMATS, detect, holds_model, key_file, read
 from firth.formats.streams import opened
@@ -39,18 +39,37 @@ def require_output(
         model: A full model will be written, so one may be replaced.
     """
     target, inputs = Path(path), list(inputs)
+    if kind in FORMATS and FORMATS[kind].is_folder:
+        return _require_folder(local_output(path), inputs, force)
     wanted = _name(kind)
     require_writable(target, inputs)
     if keys := key_file(target, kind) if kind in FORMATS else None:
         require_writable(keys, inputs)
     if force:
-        return
+        return None
     if _has_content(target) and (found := _describe(target)) != wanted:
         raise _refusal(target, found, wanted)
     if not model and holds_model(target):
         raise _refusal(target, "a full model", "vectors alone")
     if keys and _has_content(keys) and not _is_one_column(keys):
         raise _refusal(keys, "not a list of keys", f"the keys of {target}")
+    return None
+
+
+def _require_folder(folder: Path, inputs: list[StrPath], force: bool) -> None:
+    """The same for a static model, which may replace only the files of another."""
+    from firth.formats import static
+
+    require_not_read(folder, inputs)
+    if not folder.exists():
+        require_writable(folder)
+        return
+    if not folder.is_dir():
+        raise ValueError(f"{folder} is a file, and a static model is a folder; choose another path")
+    for file in (folder / name for name in static.FILES):
+        require_writable(file, inputs)
+        if not force and _has_content(file) and not static.is_static(folder / static.TABLE):
+            raise _refusal(file, "no part of a static model", "a part of one")
 
 
 def _refusal(path: Path, found: str, wanted: str) -> ValueError:

@@ -1,4 +1,4 @@
-"""The table of formats, and reading and writing through it."""
+"""The table of formats, and reading through it."""
 
 import re
 from collections.abc import Iterator
@@ -12,15 +12,13 @@ from typing import Any
 import numpy as np
 
 from firth import filetypes
-from firth.compression import compressing, plain_suffix
 from firth.errors import FormatError
-from firth.files import StrPath, replacing_together
+from firth.files import StrPath
 from firth.formats import containers, foreign, lines
-from firth.formats.checks import check
 from firth.formats.fetching import fetched
-from firth.formats.keys import key_lines, require_unshared, without_duplicates
+from firth.formats.keys import without_duplicates
 from firth.formats.records import Embeddings
-from firth.formats.streams import Source, Target, opened
+from firth.formats.streams import Source, opened
 from firth.progress import Report, reporter
 from firth.remote import is_address
 
@@ -34,15 +32,21 @@ class Format:
     - `write(embeddings, target)`
     - `holds_model(source) -> bool`, if its files can hold more than vectors
     - `key_file(path) -> Path | None`, if its keys can go into a second file, one to a line
+
+    A format whose files lie in a folder defines `read_folder` and `write_folder` in place of these.
     """
 
     module: str
     suffixes: tuple[str, ...] = ()  # that choose it for writing
     signature: bytes = b""  # a pattern of its first bytes
     signed: bool = True  # its first bytes are its own, so no other kind of file is taken for it
+    is_folder: bool = False
 
     def function(self, name: str) -> Any:
         return getattr(import_module(f"firth.formats.{self.module}"), name, None)
+
+    def action(self, name: str) -> Any:
+        return self.function(f"{name}_folder" if self.is_folder else name)
 
     def recognises(self, source: Source) -> bool:
         if self.signature:
@@ -62,6 +66,8 @@ FORMATS = {
     "table": Format("table", signed=False),
     "glove": Format("glove", signed=False),
     "projector": Format("projector", (".tsv",)),
+    "model2vec": Format("static", is_folder=True),
+    "sentence-transformers": Format("static", is_folder=True),  # the same folder
 }
 
 
@@ -93,14 +99,17 @@ def read(
         FormatError: The file is damaged, or holds no vectors.
     """
     _check_options(limit, network, encoding)
+    wanted: dict[str, Any] = {"limit": limit, "network": network, "encoding": encoding, "spill": spill}
     if is_address(path):
-        options: dict[str, Any] = {"limit": limit, "network": network, "format": format, "encoding": encoding}
         with reporter(progress) as report, fetched(path, report) as copy:
-            return read(copy, **options, float64=float64, progress=report)
+            return read(copy, **wanted, format=format, float64=float64, progress=report)
+    if table := containers.static_table(Path(path)):
+        return function_of("model2vec", "read")(table).first(limit)
+    if format in FORMATS and FORMATS[format].is_folder:
+        raise FormatError(f"{path} is not a folder with a model.safetensors in it, as {format} writes")
     if Path(path).is_dir():
         read_part = partial(read, limit=limit, format=format, progress=progress)
         return containers.read_parts(Path(path), limit, read_part).first(limit)
-    wanted = {"limit": limit, "network": network, "encoding": encoding, "spill": spill}
     with reporter(progress) as report, _unpacked(path, format, report=report, **wanted) as source:
         if not source.head:
             raise source.error("the file is empty")
@@ -108,7 +117,7 @@ def read(
             raise _not_vectors(source)
         try:
             typed = replace(source, dtype=np.float64 if float64 else np.float32)
-            found = _function(name, "read")(typed).first(limit)
+            found = function_of(name, "read")(typed).first(limit)
         except FormatError:
             if not FORMATS[name].signed and filetypes.well_known(source.head):
                 raise _not_vectors(source) from None
@@ -118,9 +127,7 @@ def read(
 
 
 def _not_vectors(source: Source) -> FormatError:
-    return source.error(
-        f"this is {foreign.describe(source)}; the formats to read are {_formats_that('read')}"
-    )
+    return source.error(f"this is {foreign.describe(source)}; the formats to read are {formats_that('read')}")
 
 
 @contextmanager
@@ -145,48 +152,9 @@ def _is_vectors(format: str | None, source: Source) -> bool:
     if name not in ("glove", "table"):
         return True
     try:
-        return bool(_function(name, "read")(replace(source, limit=lines.SAMPLE)).matrix.shape[1] > 1)
+        return bool(function_of(name, "read")(replace(source, limit=lines.SAMPLE)).matrix.shape[1] > 1)
     except FormatError:
         return False
-
-
-def write(
-    embeddings: Embeddings,
-    path: StrPath,
-    format: str | None = None,
-    *,
-    dtype: Any = "float32",
-    force: bool = False,
-    spaced_keys: bool = False,
-    progress: bool | Report = False,
-) -> None:
-    """Write a file, whole or not at all.
-
-    Args:
-        embeddings: Vectors, or a full model.
-        path: The file. Its suffix chooses any compression.
-        format: A name in `FORMATS`. By default the suffix tells, as in `format_for`.
-        dtype: float32; float16 or int8 for a firth file of vectors alone; or float64 for word2vec-text.
-        force: Let vectors alone replace a full model.
-        spaced_keys: Let keys in text hold spaces, which few other programs can read.
-        progress: Show a progress bar, or report to this function.
-    """
-    name = format_for(path, format, dtype)
-    check(embeddings)
-    if not force and (embeddings.network is None or not can_hold_model(name)) and holds_model(path):
-        raise ValueError(
-            f"{path} is a full model, and vectors alone would replace it; choose another path or delete it"
-        )
-    paths, keys = [Path(path)], b""
-    if second := key_file(path, name):
-        paths, keys = [*paths, second], key_lines(embeddings.keys, name)
-        require_unshared(Path(path), second, keys)
-    with reporter(progress) as report, replacing_together(paths) as files:
-        if second:
-            files[1].write(keys)
-        with compressing(files[0], path) as stream:
-            target = Target(Path(path), stream, np.dtype(dtype), report, spaced_keys)
-            _function(name, "write")(embeddings, target)
 
 
 def key_file(path: StrPath, format: str) -> Path | None:
@@ -195,39 +163,14 @@ def key_file(path: StrPath, format: str) -> Path | None:
     return locate(Path(path)) if locate else None
 
 
-def format_for(path: StrPath, format: str | None = None, dtype: Any = "float32") -> str:
-    """The format that `write` would use: the one named, else the one that owns the suffix, else firth.
-
-    Args:
-        path: The file to write. A suffix of another program's needs a `format`.
-        format: A name in `FORMATS`.
-        dtype: The type of the values, which the format must be able to hold.
-    """
-    if str(path) == "-":
-        raise ValueError("- does not stand for standard output here; give a file's name, or /dev/stdout")
-    if format is None:
-        if foreign.SUFFIX.fullmatch(suffix := plain_suffix(path)):
-            raise ValueError(
-                f"{suffix} does not tell which format to write; add --format (format= in Python), "
-                f"with one of {_formats_that('write')}"
-            )
-        format = next((name for name in FORMATS if suffix in FORMATS[name].suffixes), "firth")
-    _function(format, "write")
-    other = {"firth": ["float16", "int8"], "word2vec-text": ["float64"]}.get(format, [])
-    if not any(dtype in (name, getattr(np, name)) for name in ["float32", *other]):
-        raise ValueError(
-            f"dtype is float32, or float16 or int8 for a firth file, or float64 for word2vec-text; "
-            f"not {dtype} for {format}"
-        )
-    return format
-
-
 def detect(path: StrPath) -> str | None:
     """The format that a file's content shows, if any.
 
     Args:
         path: Anything that `read` takes.
     """
+    if containers.static_table(Path(path)):
+        return "model2vec"
     if Path(path).is_dir():
         path = containers.parts(Path(path))[0]
     with _unpacked(path, None) as source:
@@ -254,7 +197,7 @@ def holds_model(path: StrPath) -> bool:
     try:
         with opened(path) as source:
             name = _recognise(source)
-            return name is not None and can_hold_model(name) and _function(name, "holds_model")(source)
+            return name is not None and can_hold_model(name) and function_of(name, "holds_model")(source)
     except ValueError:  # too damaged to tell
         return False
 
@@ -263,14 +206,14 @@ def _recognise(source: Source) -> str | None:
     return next((name for name, entry in FORMATS.items() if entry.recognises(source)), None)
 
 
-def _function(format: str, action: str) -> Any:
-    if format not in FORMATS or (function := FORMATS[format].function(action)) is None:
-        raise ValueError(f"the formats to {action} are {_formats_that(action)}, not {format!r}")
+def function_of(format: str, action: str) -> Any:
+    if format not in FORMATS or (function := FORMATS[format].action(action)) is None:
+        raise ValueError(f"the formats to {action} are {formats_that(action)}, not {format!r}")
     return function
 
 
-def _formats_that(action: str) -> str:
-    return ", ".join(name for name, entry in FORMATS.items() if entry.function(action))
+def formats_that(action: str) -> str:
+    return ", ".join(name for name, entry in FORMATS.items() if entry.action(action))
 
 
 def _check_options(limit: int | None, network: bool, encoding: str) -> None:

@@ -96,29 +96,34 @@ _EMOJI = (
     rf"|{_PICTURE}\p{{WB=Extend}}*+(?:\u200d{_PICTURE}\p{{WB=Extend}}*+){{0,7}}+"
 )
 _FROM_FIRST_EMOJI = re.compile("[\u203c-\U0010ffff]")  # most alphabets lie below, and need no search
-_NEEDS_EMOJI_STYLE = regex.compile(
-    rf"(?V1)[{_PICTURE}&&\p{{Emoji}}--\p{{Emoji_Presentation}}](?!\p{{Emoji_Modifier}})|(?<=[0-9#*])(?=\u20e3)"
-)
+TEXT_STYLE = rf"[{_PICTURE}&&\p{{Emoji}}--\p{{Emoji_Presentation}}]"  # plain without a selector
+KEYCAP = r"(?<=[0-9#*])(?=\u20e3)"  # where a keycap's selector goes
+_NEEDS_EMOJI_STYLE = regex.compile(rf"(?V1){TEXT_STYLE}(?!\p{{Emoji_Modifier}})|{KEYCAP}")
 
-_APOSTROPHES, _HYPHENS = "’‘ʼ´＇", "\u2010\u2011"
+APOSTROPHES, HYPHENS = "’‘ʼ´＇", "\u2010\u2011"
 # French sets a narrow space around punctuation. Within a number, or before a Mongolian suffix, it joins.
-_NARROW_SPACE = regex.compile(r"\u202f(?!\p{Mongolian})(?:(?!\d)|(?<!\d.))")
+NARROW_SPACE = regex.compile(r"\u202f(?!\p{Mongolian})(?:(?!\d)|(?<!\d.))")
 
 # The last character that no token can run into or depend on, so that text may be cut in front of it.
 LAST_BREAK = regex.compile(
-    rf"(?V1r)[\p{{WB=Other}}\p{{WB=WSegSpace}}--[{_UNSPACED}{_PICTURE}\-/+#♯*=´{_HYPHENS}]]"
+    rf"(?V1r)[\p{{WB=Other}}\p{{WB=WSegSpace}}--[{_UNSPACED}{_PICTURE}\-/+#♯*=´{HYPHENS}]]"
     rf"|[,;](?=[^{_DIGIT}{_ATTACHED}])"
     r"|(?<=(?:[,;]\d{1,64}){8})[,;](?=(?:\d{1,64}[,;]){8})"  # within a list too long to be a number
 )
 
 
-@cache
-def _pattern(version: int) -> regex.Pattern[str]:
+def token_pattern(version: int) -> str:
+    """What one token is by that `version` of the rules, in a text with plain punctuation."""
     if version == 1:
         tokens = [_word(_digits(r"\p{WB=MidNum}"))]
     else:
         tokens = [_EMOJI, _CODE, _NAME_WITH_SIGNS, _word(_DIGITS)]
-    return regex.compile("|".join([_PLAIN_WORDS, _STRAY_MARKS, _IDEOGRAPH_OR_RUN, *tokens]), regex.V1)
+    return "|".join([_IDEOGRAPH_OR_RUN, *tokens])
+
+
+@cache
+def _pattern(version: int) -> regex.Pattern[str]:
+    return regex.compile("|".join([_PLAIN_WORDS, _STRAY_MARKS, token_pattern(version)]), regex.V1)
 
 
 def keep_words(text: str, version: int) -> str:
@@ -136,11 +141,11 @@ def _plain_punctuation(text: str) -> str:
     """The text with ASCII's apostrophe, hyphen and space in place of their typographic forms."""
     if text.isascii():
         return text
-    for apostrophe in _APOSTROPHES:
+    for apostrophe in APOSTROPHES:
         text = text.replace(apostrophe, "'")
-    for hyphen in _HYPHENS:
+    for hyphen in HYPHENS:
         text = text.replace(hyphen, "-")
-    return _NARROW_SPACE.sub(" ", text) if "\u202f" in text else text
+    return NARROW_SPACE.sub(" ", text) if "\u202f" in text else text
 
 
 def qualify_emoji(text: str) -> str:

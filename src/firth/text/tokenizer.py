@@ -7,15 +7,17 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 from firth.settings import TextSettings, checked
-from firth.text.phrasebook import Phrasebook
+from firth.text.phrasebook import Key, Phrasebook
 
 Kind = Literal["words", "spaces", "function", "tokens"]
 Version = Literal[1, 2]
 
 _OTHER_SPACE = re.compile(r"[^\S \n]|[\0-\t\v-\x1f]")  # control characters count as white space
 # Soft hyphens, direction marks, word joiners and byte-order marks are layout, not spelling.
-_INVISIBLE = re.compile("[\u00ad\u061c\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
-_DOTTED_I = re.compile("i\u0307+")  # what `str.lower` makes of İ
+INVISIBLE = re.compile("[\u00ad\u061c\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+DOTTED_I = re.compile("i\u0307+")  # what `str.lower` makes of İ
+_SPECIAL_TOKEN = re.compile(r"<.+>|\[.+\]|UNK|UNKNOWN|PAD|PADDING")
+BETWEEN_IDS = r",;|，；、()\[\]"  # what parts integer keys in a text, as in a class of characters
 
 
 @dataclass(frozen=True)
@@ -115,9 +117,9 @@ class Tokenizer:
         if text.isascii():
             return text
         if self.kind == "words":
-            text = _INVISIBLE.sub("", text)
+            text = INVISIBLE.sub("", text)
         if self.version > 1 and self.lowercase:
-            text = _DOTTED_I.sub("i", text)
+            text = DOTTED_I.sub("i", text)
         if self.version > 1 and self.kind == "words":
             from firth.text.boundaries import qualify_emoji
 
@@ -142,3 +144,8 @@ class Tokenizer:
 def lines_of(text: str) -> list[str]:
     """`text`, split at each line feed and carriage return."""
     return text.replace("\r", "\n").split("\n")
+
+
+def all_lower_case(keys: Iterable[Key]) -> bool:
+    """Whether none of the `keys` holds a capital, special tokens such as `<UNK>` aside."""
+    return all(key == key.lower() or _SPECIAL_TOKEN.fullmatch(key) for key in map(str, keys))

@@ -9,9 +9,9 @@ from firth.formats import Embeddings
 from firth.formats.checks import require_finite
 from firth.settings import TEXTBOOK, Settings
 from firth.text import Holds, Tokenizer
+from firth.text.tokenizer import all_lower_case
 from firth.training.defaults import BY_SIZE
 from firth.training.schedule import FURTHER_TRAINING, default_rate
-from firth.vectors.lexicon import all_lower_case
 
 _OF_ONE_RUN = (
     "column",

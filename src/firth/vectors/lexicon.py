@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, TypeGuard
 
 import numpy as np
 
 from firth.text import Key
-from firth.text.tokenizer import Tokenizer
+from firth.text.tokenizer import Tokenizer, all_lower_case
 
 KEY_TYPES: tuple[Any, ...] = (str, int, np.integer)
 
 _LOWER_CASE = Tokenizer("spaces")
-_SPECIAL_TOKEN = re.compile(r"<.+>|\[.+\]|UNK|UNKNOWN|PAD|PADDING")
 _LONGEST_TYPO = 64  # a longer key gets no suggestions
 
 
@@ -51,11 +50,6 @@ class UnknownWordError(KeyError):
 def is_key(word: object) -> TypeGuard[Key]:
     """Whether `word` is a string or an integer."""
     return isinstance(word, KEY_TYPES)
-
-
-def all_lower_case(keys: Iterable[Key]) -> bool:
-    """Whether none of the `keys` holds a capital, special tokens such as `<UNK>` aside."""
-    return all(key == key.lower() or _SPECIAL_TOKEN.fullmatch(key) for key in map(str, keys))
 
 
 class Lexicon:

@@ -7,11 +7,11 @@ from typing import Any, Literal, NoReturn, Self, cast, get_args
 
 import numpy as np
 
-from firth.files import StrPath, require_writable
+from firth.files import StrPath, require_not_read
 from firth.formats import Embeddings, NgramTable, compose, write
 from firth.text import Key, Tokenizer
 from firth.text.sources import plain_rows
-from firth.vectors import shrinking
+from firth.vectors import exchange, shrinking
 from firth.vectors.checks import require_choice, require_count, require_limit
 from firth.vectors.lexicon import Lexicon, is_key
 from firth.vectors.storage import Storage, read_only
@@ -89,7 +89,7 @@ class WordTable:
             format: By default the one that the file's name suggests, else firth's.
             options: Those of the format, such as `dtype="int8"`.
         """
-        require_writable(path, [self.source] if self.source else [])
+        require_not_read(path, [self.source] if self.source else [])
         write(self.to_embeddings(), path, format, **options)
 
     def shrink(
@@ -111,6 +111,36 @@ class WordTable:
             rows = np.arange(len(self))[: cast(int | None, words)]
         smaller = shrinking.shrink(self.to_embeddings(), rows, dim, ngrams)
         return self.from_embeddings(smaller, self.source)
+
+    @classmethod
+    def from_pandas(cls, frame: Any) -> Self:
+        """A copy of a `frame` with keys as its index or in a column, and numbers or lists as values."""
+        return cls._from_foreign(exchange.from_pandas(frame))
+
+    @classmethod
+    def from_arrow(cls, table: Any) -> Self:
+        """A copy of a `table` with a Parquet file's columns, from Arrow or any library that exports to it."""
+        return cls._from_foreign(exchange.from_arrow(table))
+
+    @classmethod
+    def _from_foreign(cls, found: Embeddings) -> Self:
+        return cls(found.keys, found.matrix, counts=found.counts)
+
+    def to_pandas(self) -> Any:
+        """A data frame with the words as its index, and a column for each dimension."""
+        return exchange.to_pandas(self)
+
+    def to_arrow(self) -> Any:
+        """An Arrow table with the columns `key`, `vector` and, if it is known, `count`."""
+        return exchange.to_arrow(self)
+
+    def to_spacy(self, pipeline: Any = "en") -> Any:
+        """A spaCy pipeline with these vectors, in which `King` has one even if the model is in lower case.
+
+        Args:
+            pipeline: A language's code, for a blank pipeline, or a pipeline to put them into.
+        """
+        return exchange.to_spacy(self, pipeline)
 
     @cached_property
     def words(self) -> Sequence[Key]:

@@ -13,7 +13,7 @@ from firth.text import Key
 from firth.text.batches import Encoded, encode, number_tokens
 from firth.text.ragged import Ragged, lengths_of, offsets_of
 from firth.text.sources import as_tokens, plain_rows
-from firth.text.tokenizer import Tokenizer
+from firth.text.tokenizer import BETWEEN_IDS, Tokenizer
 from firth.vectors.checks import require_choice
 from firth.vectors.pooling import bag_means, sif_weights
 from firth.vectors.table import WordTable
@@ -26,7 +26,7 @@ _WEIGHTS, EMPTY = get_args(Weights), get_args(Empty)
 _BATCH = 1 << 17  # texts
 _AS_TYPED = Tokenizer("tokens")
 _WORDS, _WORD_BOUNDARIES = Tokenizer(lowercase=False), Tokenizer(lowercase=False, version=1)
-_BETWEEN_IDS = re.compile(r"[,;|，；、()\[\]]")
+_BETWEEN_IDS = re.compile(f"[{BETWEEN_IDS}]")
 
 
 class EmptyTextWarning(UserWarning):
