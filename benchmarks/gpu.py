@@ -1,139 +1,140 @@
-"""Everything about the GPU in one run: speed, quality, the whole job, stability, and the CPU beside it."""
+"""Everything about the GPU in eight minutes: speed, quality, the whole job, stability, and the CPU beside it.
+
+The cases run in order of worth, in a process of their own. Each prints its row when it ends. One that fails
+or hangs is reported, and the next gets a fresh process, since a failed kernel spoils CUDA for its own.
+"""
 
 import argparse
+import multiprocessing
 import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable
-from functools import partial
+import time
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import torch
-
 import firth
-from benchmarks.gpu_stability import stability
-from benchmarks.harness import Timing, print_table, race, yardstick
+from benchmarks import gpu_stability
+from benchmarks.harness import Timing, print_row, race, yardstick
 from firth import machine
-from firth.backends import require_device
-from firth.text import Corpus
+from firth.settings import TEXTBOOK
 
 DIM = 128
-ARCHITECTURES = ("skipgram", "cbow")
 PARTS = ("speed", "job", "threads", "stability")
-Scorer = Callable[[firth.Vectors], dict[str, float]]
+_SECONDS_PER_CASE = 100
+
+Row = dict[str, Any]
+_read = cache(firth.read_corpus)
 
 
-def speed(corpus: Corpus, given: argparse.Namespace, score: Scorer) -> list[dict[str, Any]]:
+def speed(given: argparse.Namespace, **changes: Any) -> Row:
     """From ids to vectors on the host: making the tables and both copies count, and reading text does not."""
-    kinds = [{"architecture": name, "dim": dim} for name in ARCHITECTURES for dim in (DIM, 100, 300, 1024)]
-    kinds += [{"architecture": name, "dim": DIM, "subwords": (3, 6)} for name in ARCHITECTURES]
-    rows, words = [], corpus.tokens * given.epochs / 1e6
-
-    def record(
-        trainer: str, kind: dict[str, Any], seconds: float, in_epochs: float, vectors: firth.Vectors
-    ) -> None:
-        rows.append(
-            {
-                "trainer": trainer,
-                "model": kind["architecture"] + (" with subwords" if "subwords" in kind else ""),
-                "dim": kind["dim"],
-                "M words/s": words / seconds,
-                "M words/s, epochs alone": words / in_epochs,
-                "ps per word and dimension": 1e6 * seconds / words / kind["dim"],
-                **score(vectors),
-            }
-        )
-
-    def time_firth(trainer: str, kind: dict[str, Any], rounds: int, **where: Any) -> None:
-        firth.train(corpus, epochs=1, **kind, **where)  # compiles
-        timing = race({trainer: partial(firth.train, corpus, epochs=given.epochs, **kind, **where)}, rounds)[
-            trainer
-        ]
-        record(trainer, kind, timing.seconds, _in_epochs(timing), timing.result.vectors)
-
-    for kind in kinds:
-        time_firth("firth, GPU", kind, given.rounds, device=given.device)
-        if kind["dim"] == DIM:
-            time_firth("firth, 2 CPU threads", kind, 1, threads=2)
-        if given.full_w2v and kind is kinds[0]:
-            for threads in sorted({max(machine.cpus() // part, 1) for part in (1, 2, 4)}):
-                seconds, vectors = full_w2v(given, threads)
-                record(f"FULL-W2V, {threads} threads", kind, seconds, seconds, vectors)
-    return rows
+    corpus, settings = _read(given.corpus), TEXTBOOK | {"dim": DIM} | changes
+    firth.train(["compile before the clock starts " * 50], **settings)
+    timing = _timed(partial(firth.train, corpus, **settings), given.rounds if "device" in changes else 1)
+    words = corpus.tokens * settings["epochs"] / 1e6
+    return {
+        **changes,
+        "M words/s": words / timing.seconds,
+        "in epochs alone": words / _in_epochs(timing),
+        **_scores(given, timing.result.vectors),
+    }
 
 
-def full_w2v(given: argparse.Namespace, threads: int) -> tuple[float, firth.Vectors]:
-    """By its own timer, which leaves out parsing. Its fixed window of 3 has the pairs of a dynamic 5."""
+def full_w2v(given: argparse.Namespace) -> Row:
+    """At its fastest known settings, by its own timer, which leaves out parsing.
+
+    Its fixed window of 3 has the pairs of a dynamic one of 5.
+    """
+    flags = f"-size {DIM} -window 3 -negative 5 -sample 1e-3 -min-count 5 -iter 5 -binary 1 -cache-eos"
+    flags += f" -threads {machine.cpus()} -streams 4 -msl 100 -kernel-batch-size 2000"
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "vectors.bin")
-        flags = f"-size {DIM} -window 3 -negative 5 -sample 1e-3 -min-count 5 -iter {given.epochs} -binary 1"
         command = [given.full_w2v.resolve(), "-train", given.corpus, "-output", output, *flags.split()]
-        log = subprocess.check_output([*command, "-threads", str(threads), "-cache-eos"], text=True)
-        return float(re.findall(r"Overall time: ([\d.]+)", log)[-1]), firth.load(output)
+        log = subprocess.check_output(command, text=True, timeout=_SECONDS_PER_CASE - 10)
+        seconds = float(re.findall(r"Overall time: ([\d.]+)", log)[-1])
+        words = _read(given.corpus).tokens * 5 / 1e6
+        return {"trainer": "FULL-W2V", "M words/s": words / seconds, **_scores(given, firth.load(output))}
 
 
-def whole_job(given: argparse.Namespace) -> list[dict[str, Any]]:
+def whole_job(given: argparse.Namespace) -> Row:
     """From a file that holds the corpus ten times over to a saved model, and where the time goes."""
-    settings = firth.Settings(min_count=50)  # which keeps the same words
     with tempfile.TemporaryDirectory() as folder:
         text = Path(folder, "tenfold" + "".join(given.corpus.suffixes))
         with text.open("wb") as copies:
             for _ in range(10):
                 with given.corpus.open("rb") as original:
                     shutil.copyfileobj(original, copies)
-        train = partial(firth.train, text, dim=DIM, min_count=50, epochs=given.epochs, device=given.device)
-        jobs = {
-            "all": partial(train, output=Path(folder, "model")),
-            "read": partial(firth.read_corpus, text, settings),
-        }
-        times = race(jobs, given.rounds)
-    total, reading, training = times["all"].seconds, times["read"].seconds, _in_epochs(times["all"])
-    parts = {
-        "whole job": total,
-        "reading": reading,
-        "epochs": training,
-        "tables and saving": total - reading - training,
+        settings = TEXTBOOK | {"dim": DIM, "device": given.device, "min_count": 50}  # the same words
+        whole = _timed(partial(firth.train, text, output=Path(folder, "model"), **settings))
+        reading = _timed(partial(firth.read_corpus, text, min_count=50))
+    return {
+        "ten copies, s": whole.seconds,
+        "M words/s": reading.result.tokens * 5 / 1e6 / whole.seconds,
+        "reading, s": reading.seconds,
+        "epochs, s": _in_epochs(whole),
     }
-    return [{"tokens": times["read"].result.tokens, **{f"{name}, s": value for name, value in parts.items()}}]
 
 
-def scaling(given: argparse.Namespace, score: Scorer) -> list[dict[str, Any]]:
-    """The CPU back end beside Gensim's `corpus_file` mode, each from the file to vectors."""
+def with_gensim(given: argparse.Namespace) -> Row:
+    """One epoch on every core, without the scan of the vocabulary. Ten copies would take far too long."""
     from gensim.models import Word2Vec
 
-    rows, ours = [], partial(firth.train, given.corpus, dim=DIM)
-    theirs = partial(Word2Vec, corpus_file=str(given.corpus), vector_size=DIM, sg=1, epochs=given.epochs)
-    ours(epochs=1)  # compiles
-    for threads in [count for count in (1, 2, 4, 8, 16) if count <= machine.cpus()]:
-        times = race(
-            {
-                "firth": partial(ours, threads=threads, epochs=given.epochs),
-                "Gensim": partial(theirs, workers=threads),
-            }
-        )
-        table = times["Gensim"].result.wv
-        vectors = {
-            "firth": times["firth"].result.vectors,
-            "Gensim": firth.Vectors(table.index_to_key, table.vectors),
-        }
-        for name, timing in times.items():
-            ratio = times["Gensim"].seconds / timing.seconds
-            rows.append(
-                {
-                    "threads": threads,
-                    "trainer": name,
-                    "s": timing.seconds,
-                    "× Gensim": ratio,
-                    **score(vectors[name]),
-                }
-            )
-    return rows
+    model, path = Word2Vec(vector_size=DIM, sg=1, workers=machine.cpus()), str(given.corpus)
+    model.build_vocab(corpus_file=path)
+    tokens = model.corpus_total_words
+    timing = _timed(partial(model.train, corpus_file=path, total_words=tokens, epochs=1))
+    return {"trainer": "Gensim", "threads": machine.cpus(), "M words/s": tokens / 1e6 / timing.seconds}
+
+
+def cases(given: argparse.Namespace) -> Iterator[tuple[str, Callable[[], Row]]]:
+    on_gpu = partial(speed, given, device=given.device)
+    for architecture in "skipgram", "cbow":
+        for dim in DIM, 300:
+            yield "speed", partial(on_gpu, architecture=architecture, dim=dim)
+    if given.full_w2v:
+        yield "speed", partial(full_w2v, given)
+    yield "job", partial(whole_job, given)
+    for threads in sorted({1, min(4, machine.cpus()), machine.cpus()}, reverse=True):
+        yield "threads", partial(speed, given, threads=threads)
+    yield "threads", partial(with_gensim, given)
+    for changes in {"subwords": (3, 6)}, {"dim": 100}, {"dim": 1024}:
+        yield "speed", partial(on_gpu, **changes)
+    for tokens in given.tokens:
+        for name in gpu_stability.CASES:
+            yield "stability", partial(gpu_stability.stability, name, tokens, device=given.device)
+
+
+def run(jobs: list[tuple[str, Callable[[], Row]]], seconds: float) -> None:
+    deadline, spawn, worker = time.monotonic() + seconds, multiprocessing.get_context("spawn"), None
+    for done, (part, job) in enumerate(jobs):
+        if (left := deadline - time.monotonic()) <= 0:
+            print(f"the time is up, with {len(jobs) - done} cases left; --only picks some", flush=True)
+            break
+        worker = worker or spawn.Pool(1)
+        try:
+            print_row({"part": part} | worker.apply_async(job).get(min(left, _SECONDS_PER_CASE)))
+        except Exception as error:
+            print_row({"part": part, "case": done + 1, "failed": repr(error)})
+            worker.terminate()
+            worker = None
+    if worker:
+        worker.terminate()
+
+
+def _timed(job: Callable[[], Any], rounds: int = 1) -> Timing:
+    return race({"job": job}, rounds)["job"]
 
 
 def _in_epochs(timing: Timing) -> float:
     return sum(epoch.seconds for epoch in timing.result.history)
+
+
+def _scores(given: argparse.Namespace, vectors: firth.Vectors) -> Row:
+    return dict(zip(("similarity", "analogy"), yardstick(given.scorer)(vectors.words, vectors.matrix)))
 
 
 def main() -> None:
@@ -143,29 +144,11 @@ def main() -> None:
     parser.add_argument("--full-w2v", type=Path, help="FULL-W2V's program")
     parser.add_argument("--device", default="cuda")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--epochs", type=int, default=5)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument(
-        "--tokens", type=int, nargs="+", default=[10_000, 2_000_000_000], help="for stability"
-    )
+    parser.add_argument("--rounds", type=int, default=3, help="of each timing on the GPU")
+    parser.add_argument("--tokens", type=int, nargs="+", default=[10_000, 50_000_000], help="for stability")
+    parser.add_argument("--minutes", type=float, default=8)
     given = parser.parse_args()
-    if set(given.only) != {"threads"}:
-        require_device(firth.Settings(device=given.device))
-    card = torch.cuda.get_device_name(given.device) if torch.cuda.is_available() else "no GPU"
-    print(f"{card}, {machine.cpus()} CPUs\n")
-    scorer = yardstick(given.scorer)
-
-    def score(vectors: firth.Vectors) -> dict[str, float]:
-        return dict(zip(("similarity", "analogy"), scorer(vectors.words, vectors.matrix)))
-
-    if "speed" in given.only:
-        print_table(speed(firth.read_corpus(given.corpus, firth.Settings()), given, score))
-    if "job" in given.only:
-        print_table(whole_job(given))
-    if "threads" in given.only:
-        print_table(scaling(given, score))
-    for tokens in given.tokens if "stability" in given.only else ():
-        print_table(stability(tokens, epochs=given.epochs, device=given.device))
+    run([case for case in cases(given) if case[0] in given.only], 60 * given.minutes - 5)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from numba import njit
 from threadpoolctl import threadpool_limits
 
 import firth
-from benchmarks.gpu_stability import stability
+from benchmarks.gpu_stability import CASES, stability
 from benchmarks.harness import print_table, yardstick
 from firth.backends.gpu import backend, ceilings, device, tiling
 from firth.backends.gpu.plan import Plan
@@ -59,10 +59,13 @@ class Launch(NamedTuple):
     BLOCKS: int
 
 
-def emulated_launch(self: backend.GpuBackend, plan: Plan, first_rate: float, last_rate: float) -> list[float]:
+def emulated_launch(
+    self: backend.GpuBackend, plan: Plan, first_rate: float, last_rate: float
+) -> torch.Tensor:
     arguments = self.arguments(plan, first_rate, last_rate)
     values = (arguments[name] for name in Launch._fields)
-    return _train(Launch(*(v.numpy() if torch.is_tensor(v) else v for v in values)), _LOGISTIC).tolist()
+    launch = Launch(*(v.numpy() if torch.is_tensor(v) else v for v in values))
+    return torch.from_numpy(_train(launch, _LOGISTIC))
 
 
 def emulated_repeats(tokens: torch.Tensor, span: int, words: int) -> torch.Tensor:
@@ -210,9 +213,9 @@ def main() -> None:
             )
     print_table(rows)
     with emulation():
-        print_table(stability(10_000))
+        print_table([stability(name, 10_000, device="cuda") for name in CASES])
         with patch.object(tiling, "_LEAST_ROUNDS", 1):  # as much in flight as on any larger corpus
-            print_table(stability(1_000_000, epochs=1, dim=32))
+            print_table([stability(name, 1_000_000, device="cuda", epochs=1, dim=32) for name in CASES])
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 import firth
+from firth.settings import TEXTBOOK
 from firth.text import END, Corpus, Tokenizer
 from firth.text.stream import IdStream
 from firth.training import DivergenceError
@@ -44,26 +45,16 @@ def topical_corpus(tokens: int, words: int, skew: float, run: int) -> Corpus:
     return Corpus(names, counts, Tokenizer("tokens"), tokens, tokens // SENTENCE, IdStream(blocks()))
 
 
-def stability(tokens: int, device: str = "cuda", **settings: Any) -> list[dict[str, Any]]:
+def stability(name: str, tokens: int, **settings: Any) -> dict[str, Any]:
     """The last epoch's loss as a share of guessing's. Subsampling is off, since it would hide the skew."""
-    rows = []
-    for name, (words, skew, run, changes) in CASES.items():
-        corpus, row = (
-            topical_corpus(tokens, min(words, tokens), skew, run),
-            {"tokens": tokens, "corpus": name},
-        )
-        for architecture in ("skipgram", "cbow"):
-            try:
-                model = firth.train(
-                    corpus,
-                    device=device,
-                    architecture=architecture,
-                    sample=0,
-                    min_count=1,
-                    **settings | changes,
-                )
-                row[architecture] = model.history[-1].loss / ((1 + model.settings.negative) * math.log(2))
-            except DivergenceError:
-                row[architecture] = "diverged"
-        rows.append(row)
-    return rows
+    words, skew, run, changes = CASES[name]
+    corpus, row = topical_corpus(tokens, min(words, tokens), skew, run), {"tokens": tokens, "corpus": name}
+    for architecture in ("skipgram", "cbow"):
+        try:
+            model = firth.train(
+                corpus, architecture=architecture, **TEXTBOOK | settings | changes | {"sample": 0}
+            )
+            row[architecture] = model.history[-1].loss / ((1 + model.settings.negative) * math.log(2))
+        except DivergenceError:
+            row[architecture] = "diverged"
+    return row

@@ -45,6 +45,11 @@ def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
     print("\n".join(f"| {' | '.join(line)} |" for line in lines), end="\n\n", flush=True)
 
 
+def print_row(row: Mapping[str, Any]) -> None:
+    """Print one record at once, for a run that may be cut short."""
+    print(", ".join(f"{name}: {_cell(value)}" for name, value in row.items()), flush=True)
+
+
 def _cell(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"

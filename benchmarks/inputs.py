@@ -13,6 +13,7 @@ import firth
 from benchmarks.harness import print_table, race
 from benchmarks.text import CYRILLIC, as_prose
 from benchmarks.training import with_firth, with_gensim
+from firth.settings import TEXTBOOK
 
 
 def in_lines(tokens: list, length: int) -> Iterator[str]:
@@ -47,7 +48,7 @@ def main() -> None:
         path = Path(folder, "input.txt")
         for name, text, changes in cases(lines):
             path.write_text("".join(text), "utf-8")
-            changes |= {"epochs": 1, "threads": options.threads}
+            changes |= TEXTBOOK | {"epochs": 1, "threads": options.threads}
             ours, theirs = (
                 partial(with_firth, path, changes),
                 partial(with_gensim, path, firth.Settings(**changes)),

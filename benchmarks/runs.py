@@ -12,6 +12,7 @@ from pathlib import Path
 
 import firth
 from benchmarks.harness import print_table, race, yardstick
+from firth.settings import TEXTBOOK
 
 FIRTH = [sys.executable, "-m", "firth"]
 
@@ -19,7 +20,7 @@ FIRTH = [sys.executable, "-m", "firth"]
 def variants(corpus: Path, score, threads: int, architecture: str, rounds: int) -> list[dict]:
     """Token lists and deterministic runs, beside the default run from a file."""
     lists = [line.split() for line in corpus.read_text("utf-8").splitlines()]
-    train = partial(firth.train, architecture=architecture, threads=threads)
+    train = partial(firth.train, architecture=architecture, threads=threads, **TEXTBOOK)
     train([range(1000)] * 100, deterministic=True, dim=4)  # compiles
     jobs = {"file": partial(train, corpus), "token lists": partial(train, lists)}
     timings = race(jobs | {"deterministic": partial(train, corpus, deterministic=True)}, rounds)

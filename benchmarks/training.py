@@ -11,6 +11,7 @@ from gensim.models import FastText, Word2Vec
 
 import firth
 from benchmarks.harness import print_table, race, yardstick
+from firth.settings import TEXTBOOK
 
 CASES = {
     "skipgram": {},
@@ -18,6 +19,7 @@ CASES = {
     "skipgram-hierarchical": {"objective": "hierarchical"},
     "cbow-hierarchical": {"architecture": "cbow", "objective": "hierarchical"},
     "wide": {"dim": 300, "window": 10, "negative": 15},
+    "medium": {"dim": 150, "window": 7, "negative": 8},
     "subwords": {"subwords": (3, 6)},
 }
 
@@ -63,17 +65,17 @@ def with_fasttext(program: Path, corpus: Path, settings: firth.Settings) -> tupl
 def compare(corpus: Path, changes: dict, fasttext: Path | None, score: Callable) -> list[dict]:
     settings, ours = firth.Settings(**changes), partial(with_firth, corpus, changes)
     # A peer's run takes minutes, so ours stands on both sides of it.
-    jobs = {"firth": ours, "Gensim": partial(with_gensim, corpus, settings), "firth again": ours}
+    jobs = {"before": ours, "Gensim": partial(with_gensim, corpus, settings), "firth": ours}
     if fasttext:
         jobs["fastText"] = partial(with_fasttext, fasttext, corpus, settings)
     timings = race(jobs)
-    mean = (timings["firth"].seconds + timings["firth again"].seconds) / 2
+    mean = (timings.pop("before").seconds + timings["firth"].seconds) / 2
     return [
         {
             "epochs": settings.epochs,
             "trainer": name,
-            "seconds": timing.seconds,
-            "speed-up": None if name.startswith("firth") else timing.seconds / mean,
+            "seconds": mean if name == "firth" else timing.seconds,
+            "speed-up": None if name == "firth" else timing.seconds / mean,
         }
         | dict(zip(("similarity", "analogy"), score(*timing.result)))
         for name, timing in timings.items()
@@ -89,7 +91,7 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, nargs="+", default=[5], help="a whole run for each")
     parser.add_argument("--threads", type=int, default=2)
     options = parser.parse_args()
-    score, case = yardstick(options.score), CASES[options.case] | {"threads": options.threads}
+    score, case = yardstick(options.score), TEXTBOOK | CASES[options.case] | {"threads": options.threads}
 
     firth.train(["compile before the clock starts"], min_count=1, **case)
     runs = (compare(options.corpus, case | {"epochs": n}, options.fasttext, score) for n in options.epochs)

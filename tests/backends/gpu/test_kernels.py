@@ -44,7 +44,7 @@ def test_tiles_one_after_another_take_the_reference_steps(architecture, dim, mak
             backend.planner.plan(backend.feed.take((0, len(corpus))), seed=3),
             backend.tiling.centres,
         )
-        loss, _ = backend.launch(plan, 0.04, 0.02)
+        loss, _ = backend.launch(plan, 0.04, 0.02).tolist()
         backend.state()
     rows, ceilings, expected = before.copy(), plan.ceilings.cpu().numpy(), 0
     assert plan.rounds == 2

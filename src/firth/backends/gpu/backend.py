@@ -38,6 +38,7 @@ class GpuBackend:
                 torch.tensor(a, device=place) for a in (job.tables.rows, job.rate_scales)
             )
             self._before, self._scale = torch.empty_like(self.table), 1.0
+            self._largest = float(self._find_largest())
             self.planner = Planner(job, tiling, place)
             self.feed = Feed(corpus, job.keep, tiling.reach, place, resident)
 
@@ -61,33 +62,39 @@ class GpuBackend:
         """No counts show how alike the crowded rows are, so a chunk that blows up is tried again."""
         self._before.copy_(self.table)
         while True:
-            loss = self._loss(plan._replace(ceilings=plan.ceilings * self._scale), first_rate, last_rate)
-            if self._scale < _LEAST_SCALE or not self._blew_up(plan, loss):
-                self._scale = min(self._scale * _RECOVERY, 1)
+            loss, largest = self._run(
+                plan._replace(ceilings=plan.ceilings * self._scale), first_rate, last_rate
+            )
+            if self._scale < _LEAST_SCALE or not self._blew_up(plan, loss, largest):
+                self._scale, self._largest = min(self._scale * _RECOVERY, 1), largest
                 return loss
             self.table.copy_(self._before)
             self._scale *= _RETREAT
 
-    def _blew_up(self, plan: Plan, loss: Loss) -> bool:
-        now, before = (torch.linalg.vector_norm(table, math.inf) for table in (self.table, self._before))
-        if not now <= 2 * before + 8:
+    def _blew_up(self, plan: Plan, loss: Loss, largest: float) -> bool:
+        if not largest <= 2 * self._largest + 8:
             return True
         if loss.total <= 1.05 * loss.chance:
             return False
         # A model that meets a new kind of text may have been worse than guessing already.
         trained, self.table = self.table, self._before
-        untrained, self.table = self._loss(plan, 0.0, 0.0), trained
+        (untrained, _), self.table = self._run(plan, 0.0, 0.0), trained
         return not loss.total <= 1.05 * untrained.total
 
-    def _loss(self, plan: Plan, first_rate: float, last_rate: float) -> Loss:
-        total, predictions = self.launch(plan, first_rate, last_rate)
-        return Loss(total, predictions, predictions * (1 + self.job.settings.negative) * math.log(2))
+    def _run(self, plan: Plan, first_rate: float, last_rate: float) -> tuple[Loss, float]:
+        """Train on a plan, and wait, once, for its loss and for the table's largest value."""
+        sums = self.launch(plan, first_rate, last_rate)
+        total, predictions, largest = torch.cat([sums, self._find_largest().double()[None]]).tolist()
+        return Loss(total, predictions, predictions * (1 + self.job.settings.negative) * math.log(2)), largest
 
-    def launch(self, plan: Plan, first_rate: float, last_rate: float) -> list[float]:
-        """Train on a plan, and wait for its loss and its number of predictions."""
+    def _find_largest(self) -> torch.Tensor:
+        return torch.linalg.vector_norm(self.table, math.inf)
+
+    def launch(self, plan: Plan, first_rate: float, last_rate: float) -> torch.Tensor:
+        """Start to train on a plan. The result will hold its loss and its number of predictions."""
         losses = torch.empty((plan.programs, 2), dtype=torch.float32, device=self._device)
         train_tiles[(plan.programs,)](**self.arguments(plan, first_rate, last_rate), losses=losses, **LAUNCH)
-        return losses.sum(0, dtype=torch.float64).tolist()
+        return losses.sum(0, dtype=torch.float64)
 
     def arguments(self, plan: Plan, first_rate: float, last_rate: float) -> dict[str, Any]:
         """What the kernel reads. Triton takes each one's type from its value."""
@@ -120,6 +127,7 @@ class GpuBackend:
 
     def restore(self, state: dict[str, np.ndarray]) -> None:
         self.table.copy_(torch.from_numpy(self.job.tables.rows))
+        self._largest = float(self._find_largest())
         self._scale = float(np.nanmax([_LEAST_SCALE, np.min(state.get("scale", 1), initial=1)]))
 
     def close(self) -> None:

@@ -30,6 +30,7 @@ class RateCeilings:
         members = job.subwords.rows if job.subwords else np.arange(words)
         self.offsets = torch.tensor(offsets, dtype=torch.int64, device=device)
         self.members = torch.tensor(members, dtype=torch.int32, device=device)
+        self._long_members = self.members.long()
         self._owners = torch.tensor(np.arange(words).repeat(np.diff(offsets)), device=device)
 
     def for_chunk(self, centres: torch.Tensor, rounds: int) -> torch.Tensor:
@@ -37,7 +38,8 @@ class RateCeilings:
         tables, tiling, negative = self._job.tables, self._tiling, self._job.settings.negative
         words, each = len(self._chances), tiling.predictions / rounds
         # A word's predictions in a whole round on average, and in the one tile where it repeats most.
-        usual = torch.bincount(centres, minlength=words).float() * each
+        counts = centres.new_zeros(words).index_add_(0, centres, torch.ones_like(centres))  # bincount waits
+        usual = counts.float() * each
         repeats = most_repeats(centres, tiling.centres, words).float()
         burst = (
             repeats * tiling.most_predictions * (1 + _REPEAT_PENALTY * ((repeats - 1) / tiling.centres) ** 2)
@@ -45,7 +47,7 @@ class RateCeilings:
 
         shared, alone = torch.zeros((2, tables.first_output), dtype=torch.float32, device=centres.device)
         shared.index_add_(0, self.members, usual[self._owners])
-        alone.scatter_reduce_(0, self.members.long(), burst[self._owners], "amax")
+        alone.scatter_reduce_(0, self._long_members, burst[self._owners], "amax")
         inputs = torch.maximum(shared, alone) * (1 + negative)
 
         as_noise = self._chances * (len(centres) * each * negative)

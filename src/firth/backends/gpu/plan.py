@@ -43,14 +43,15 @@ class Planner:
         settings, tiling, ids = self._job.settings, self._tiling, chunk.ids
         self._random.manual_seed(seed)
         is_kept = torch.rand(len(ids), generator=self._random, device=self._device) < self._keep[ids]
-        places = is_kept.nonzero().ravel()
-        bounds = torch.tensor([chunk.first, chunk.last], device=self._device)
-        first, last = torch.searchsorted(places, bounds).tolist()
+        is_end = ids == END
+        # The host must know these sizes. It waits for them once, and `nonzero` would wait again.
+        masks = is_kept[: chunk.first], is_kept[: chunk.last], is_kept, is_end
+        first, last, kept, ends = torch.stack([mask.sum() for mask in masks]).tolist()
         if first == last:
             return None
-        is_end = ids == END
+        places = is_kept.nonzero_static(size=kept).ravel()
         words, lines = ids[places], torch.cumsum(is_end, 0, dtype=torch.int32)[places]
-        stops = torch.searchsorted(places, is_end.nonzero().ravel(), out_int32=True)
+        stops = torch.searchsorted(places, is_end.nonzero_static(size=ends).ravel(), out_int32=True)
         starts = torch.cat([stops.new_zeros(1), stops, stops.new_full((1,), len(words))])
         if tiling.draws_reach:
             reaches = self._draw(settings.window, len(words)).add_(1).clamp_(max=tiling.reach)
@@ -58,10 +59,8 @@ class Planner:
             reaches = torch.full_like(words, tiling.reach)
         tiles = -(-(last - first) // tiling.centres)
         rounds = -(-tiles // tiling.programs)
-        noise, ceilings = (
-            self._noise(tiles * tiling.steps),
-            self.ceilings.for_chunk(words[first:last], rounds),
-        )
+        noise = self._noise(tiles * tiling.steps)
+        ceilings = self.ceilings.for_chunk(words[first:last], rounds)
         return Plan(words, lines, starts, reaches, noise, ceilings, first, last, rounds, -(-tiles // rounds))
 
     def _draw(self, bound: int, *shape: int) -> torch.Tensor:
