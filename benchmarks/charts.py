@@ -1,7 +1,6 @@
 """The charts of docs/performance.md, drawn from its tables."""
 
 from pathlib import Path
-from statistics import mean
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
@@ -16,13 +15,10 @@ def draw_quality(rows: list[Row], path: Path) -> None:
     figure = Figure((9, 3.4), layout="constrained")
     for axes, score in zip(figure.subplots(1, 2), ("similarity", "analogy")):
         for trainer, colour in COLOURS.items():
-            runs: dict[str, list[Row]] = {}
-            for row in rows:
-                if row["trainer"].startswith(trainer):
-                    runs.setdefault(row["epochs"], []).append(row)
             points = {
-                epochs: [mean(_number(row[column]) for row in same) for column in ("seconds", score)]
-                for epochs, same in runs.items()
+                row["epochs"]: [_number(row[column]) for column in ("seconds", score)]
+                for row in rows
+                if row["trainer"] == trainer
             }
             axes.plot(*zip(*points.values()), "o-", color=colour, label=trainer)
             for epochs, point in points.items():

@@ -20,6 +20,7 @@ import firth
 from benchmarks.harness import print_table, race, yardstick
 from firth import gensim as ours
 from firth import machine
+from firth.settings import TEXTBOOK
 
 Sentences = list[list[str]]
 
@@ -42,7 +43,9 @@ QUERIES = [
 def training(corpus: Path, sentences: Sentences, rounds: int) -> None:
     rows = []
     for architecture, source in [("cbow", sentences), ("cbow", corpus), ("skipgram", corpus)]:
-        native = partial(firth.train, architecture=architecture, tokenizer="spaces", lowercase=False)
+        native = partial(
+            firth.train, architecture=architecture, tokenizer="spaces", lowercase=False, **TEXTBOOK
+        )
         layer = partial(ours.models.Word2Vec, sg=architecture == "skipgram", workers=machine.cpus())
         native(sentences[:5000]), layer(sentences[:5000])  # compiles
         given = (None, source) if source is corpus else (source, None)

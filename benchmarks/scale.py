@@ -23,7 +23,7 @@ def one_epoch(corpus: Path, copies: int, threads: int) -> dict:
     """`min_count` grows with the copies, so that the vocabulary stays as it is."""
     firth.train(["load the kernels before the clock starts"], min_count=1)
     began = time.perf_counter()
-    model = firth.train([corpus] * copies, min_count=5 * copies, epochs=1, threads=threads)
+    model = firth.train([corpus] * copies, min_count=5 * copies, epochs=1, sample=1e-3, threads=threads)
     return {
         "copies": copies,
         "tokens": f"{model.history[0].tokens:,}",

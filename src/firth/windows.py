@@ -71,15 +71,19 @@ class WindowReader:
         # from all others, and say little of its neighbours.
         self._drops_repeats = settings.kind.cbow and has_runs(corpus)
 
+    def marked(self, ids: np.ndarray) -> np.ndarray:
+        """`ids`, changed in place: a token that no window should hold has the id just below END."""
+        if self._drops_repeats:
+            ids[_repeats(ids)] = _REPEAT
+        return ids
+
     def read(self, seed: int, start: int, stop: int) -> Windows:
         """The windows of the centres in that stretch of the id stream."""
         corpus = self._shuffler.for_pass(seed)
         margin, window = 64 + 4 * self.reach, self.weighting.window
         while True:
             origin = max(start - margin, 0)
-            ids = corpus.read(origin, stop + margin)
-            if self._drops_repeats:
-                ids[_repeats(ids)] = _REPEAT
+            ids = self.marked(corpus.read(origin, stop + margin))
             size = len(ids) + PADDING
             reaches, starts = np.full(size, window, np.int32), np.empty(size, np.int32)
             text = Windows(np.zeros(size, np.int32), np.zeros(size, np.float32), reaches, starts, 0, 0)

@@ -40,7 +40,7 @@ class GpuBackend:
             self._before, self._scale = torch.empty_like(self.table), 1.0
             self._largest = float(self._find_largest())
             self.planner = Planner(job, tiling, place)
-            self.feed = Feed(corpus, job.keep, tiling.reach, place, resident)
+            self.feed = Feed(corpus, job.keep, tiling.windows, place, resident)
 
     def train(self, epoch: Pass, start: int, stop: int, loss: Loss) -> Loss:
         self.feed.switch_to(self._shuffler.for_pass(epoch.seed))
@@ -107,12 +107,12 @@ class GpuBackend:
             "members": self.planner.ceilings.members,
             "tokens": len(plan.words),
             "centres": tiling.centres,
-            "reach": tiling.reach,
+            "reach": tiling.windows.reach,
             "first_output": self.job.tables.first_output,
             "first_rate": first_rate,
             "last_rate": last_rate,
             "negatives": float(settings.negative),
-            **{name: float(value) for name, value in tiling.weighting._asdict().items()},
+            **{name: float(value) for name, value in tiling.windows.weighting._asdict().items()},
             "CBOW": settings.kind.cbow,
             "SUBWORDS": self.job.subwords is not None,
             "WIDTH": self.table.shape[1],
@@ -155,7 +155,7 @@ class GpuBackend:
 def _memory(job: Job, tiling: Tiling, entries: int) -> int:
     """A bound on the bytes that training takes on the device."""
     ids, members = (
-        min(tiling.chunk_size, entries) + 8 * tiling.reach,
+        min(tiling.chunk_size, entries) + 8 * tiling.windows.reach,
         len(job.subwords.rows) if job.subwords else 0,
     )
     sampled = (ids // tiling.centres + 1) * tiling.steps * tiling.shared

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from firth.text import END, Corpus
+from firth.windows import WindowReader
 
 AHEAD = 4  # chunks
 
@@ -21,13 +22,13 @@ class Ids(NamedTuple):
 
 class Feed:
     def __init__(
-        self, corpus: Corpus, keep: np.ndarray, reach: int, device: torch.device, resident: bool
+        self, corpus: Corpus, keep: np.ndarray, windows: WindowReader, device: torch.device, resident: bool
     ) -> None:
         """`keep` is each word's chance to survive subsampling. A `resident` corpus is copied only once."""
-        self._corpus, self._keep = corpus, keep
+        self._corpus, self._keep, self._windows = corpus, np.append(keep, [0, 0]), windows
         self._device, self._resident = device, resident
         # A margin that expects to keep so many tokens keeps fewer than `reach` with a chance below 1e-13.
-        self._enough = 2 * reach + 64
+        self._enough = 2 * windows.reach + 64
         self._stream = torch.cuda.Stream(device) if device.type == "cuda" else None
         self._pool = ThreadPoolExecutor(AHEAD, "firth")
         self._chunks: dict[tuple[int, int], Future[Ids]] = {}
@@ -58,11 +59,11 @@ class Feed:
         while not (self._suffices(start - margin, start) and self._suffices(stop, stop + margin)):
             margin *= 4
         origin = max(start - margin, 0)
-        ids = torch.from_numpy(self._corpus.read(origin, stop + margin))
+        ids = torch.from_numpy(self._windows.marked(self._corpus.read(origin, stop + margin)))
         with torch.cuda.stream(self._stream):  # `to` returns once the copy is whole
             return Ids(ids.to(self._device), start - origin, stop - origin)
 
     def _suffices(self, start: int, stop: int) -> bool:
         """Whether no window can cross that part of the stream."""
-        ids = self._corpus.read(start, stop)
+        ids = self._windows.marked(self._corpus.read(start, stop))
         return len(ids) < stop - start or END in ids or self._keep[ids].sum() >= self._enough

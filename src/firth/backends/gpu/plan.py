@@ -32,7 +32,7 @@ class Planner:
     def __init__(self, job: Job, tiling: Tiling, device: torch.device) -> None:
         settings, self._job, self._tiling, self._device = job.settings, job, tiling, device
         chances = noise_distribution(job.counts, settings.negative_exponent)
-        keep = np.append(job.keep, 0)  # END finds the last entry
+        keep = np.append(job.keep, [0, 0])  # END and the id below it find the last entries
         self._keep = torch.tensor(keep, dtype=torch.float32, device=device)
         self._cuts, self._aliases = torch.tensor(alias_table(chances).T.copy(), device=device)
         self._random = torch.Generator(device)
@@ -53,10 +53,10 @@ class Planner:
         words, lines = ids[places], torch.cumsum(is_end, 0, dtype=torch.int32)[places]
         stops = torch.searchsorted(places, is_end.nonzero_static(size=ends).ravel(), out_int32=True)
         starts = torch.cat([stops.new_zeros(1), stops, stops.new_full((1,), len(words))])
-        if tiling.draws_reach:
-            reaches = self._draw(settings.window, len(words)).add_(1).clamp_(max=tiling.reach)
+        if tiling.windows.draws_reach:
+            reaches = self._draw(settings.window, len(words)).add_(1).clamp_(max=tiling.windows.reach)
         else:
-            reaches = torch.full_like(words, tiling.reach)
+            reaches = torch.full_like(words, tiling.windows.reach)
         tiles = -(-(last - first) // tiling.centres)
         rounds = -(-tiles // tiling.programs)
         noise = self._noise(tiles * tiling.steps)

@@ -6,7 +6,7 @@ import numpy as np
 
 from firth.backends.job import Job
 from firth.text import END, Corpus
-from firth.windows import Weighting, WindowReader
+from firth.windows import WindowReader
 
 TILE = 64  # the rows of a matrix product on Hopper's tensor cores
 PROGRAMS_PER_MULTIPROCESSOR = 2
@@ -19,9 +19,7 @@ _CHUNK_ROUNDS, _CHUNK_WIDTH = 512, 128  # a chunk has so many at that width, and
 
 @dataclass(frozen=True)
 class Tiling:
-    reach: int  # no window goes further
-    draws_reach: bool
-    weighting: Weighting
+    windows: WindowReader
     centres: int  # in a tile
     blocks: int  # of TILE positions, which cover those centres' windows
     steps: int  # for a tile: skip-gram takes one for each block, and CBOW one in all
@@ -50,9 +48,8 @@ def choose_tiling(job: Job, corpus: Corpus, most_programs: int) -> Tiling:
     members = len(job.subwords.rows) / len(job.counts) if job.subwords else 1
     cost = max(job.tables.rows.shape[1] / _CHUNK_WIDTH, 1) * blocks * (members + 2) / 3
     chunk_size = programs * centres * max(int(_CHUNK_ROUNDS / cost), 1)
-    window = reach, windows.draws_reach, windows.weighting
     return Tiling(
-        *window, centres, blocks, 1 if cbow else blocks, shared, predictions, most, programs, chunk_size
+        windows, centres, blocks, 1 if cbow else blocks, shared, predictions, most, programs, chunk_size
     )
 
 
