@@ -8,6 +8,7 @@ from firth.finishing import with_finishing_chosen
 from firth.settings import Settings
 from firth.text import Holds, Tokenizer
 from firth.text.subsampling import default_sample
+from firth.training.walk_defaults import with_walk_defaults
 
 BY_SIZE = ("epochs", "sample", "weight_decay")
 
@@ -18,6 +19,8 @@ def with_defaults_chosen(
     settings: Settings, counts: np.ndarray, tokenizer: Tokenizer | None, holds: Holds = "text"
 ) -> Settings:
     """`settings`, with a value for each that was left open, for a corpus whose words have these counts."""
+    if holds == "walks":
+        settings = with_walk_defaults(settings, counts)
     tokens = max(int(counts.sum()), 1)
     # The epochs of full softmax cost hundreds of times as much.
     most = _FEWEST_EPOCHS if settings.kind.full_softmax else _MOST_EPOCHS

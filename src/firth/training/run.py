@@ -28,6 +28,7 @@ from firth.training.monitor import Monitor, best_epoch
 from firth.training.options import Options
 from firth.training.schedule import default_rate
 from firth.training.signals import Signals
+from firth.training.walk_defaults import walk_decay_scales
 from firth.vectors import Vectors, read_sets
 from firth.vectors.table import as_list
 
@@ -170,6 +171,8 @@ def _learner(corpus: Corpus, settings: Settings, base: Embeddings | None) -> Lea
     if base and (earlier := observed_counts(base)) is not None:
         counts[: len(base.keys)] += earlier
     learner = prepare(corpus.words, counts, corpus.tokenizer, settings, base, corpus.holds)
+    if corpus.holds == "walks":
+        learner = learner.with_job(decay_scales=walk_decay_scales(learner.job))
     if base is None:
         chosen = learner.job.settings
         return learner.with_job(
@@ -177,7 +180,9 @@ def _learner(corpus: Corpus, settings: Settings, base: Embeddings | None) -> Lea
         )
     # The earlier text is not there to hold a row up, so decay acts only on this text's share of it.
     now, ever = (learner.job.row_sums(each) for each in (corpus.counts, counts))
-    return learner.with_job(decay_scales=(now / np.maximum(ever, 1)).astype(np.float32))
+    return learner.with_job(
+        decay_scales=(learner.job.decay_scales * now / np.maximum(ever, 1)).astype(np.float32)
+    )
 
 
 def _held_out(options: Options, corpus: Corpus, settings: Settings) -> Corpus | None:
