@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+import safetensors.numpy
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -83,6 +84,21 @@ def test_what_int8_cannot_hold_is_refused(tmp_path, value, message):
     with pytest.raises(ValueError, match=message):
         firth.Vectors(["a", "b"], np.float32([[1], [value]])).save(tmp_path / "a", dtype="int8")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("scales", [None, [1], [1, -1], [1, np.nan], [1, 1e37], [[1], [1]]])
+def test_damaged_scales_are_refused_on_opening(tmp_path, scales):
+    tensors = {"vectors": np.ones((2, 3), np.int8), "keys.lines": np.frombuffer(b"a\nb", np.uint8)}
+    tensors |= {"vectors.scales": np.float32(scales)} if scales else {}
+    safetensors.numpy.save_file(tensors, tmp_path / "a", {"format": "firth", "version": "2"})
+    with pytest.raises(formats.FormatError, match="scale"):
+        firth.load(tmp_path / "a")
+
+
+@pytest.mark.parametrize(("dtype", "version"), [("float32", "1"), ("float16", "1"), ("int8", "2")])
+def test_only_int8_needs_the_second_version(saved, dtype, version):
+    with safetensors.safe_open(saved(dtype).source, "numpy") as file:
+        assert file.metadata()["version"] == version
 
 
 def test_an_int8_query_loads_no_compiler(saved):

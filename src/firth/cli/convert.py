@@ -94,9 +94,9 @@ def convert(
         _tell(facts)
 
 
-def _size(path: Path) -> int | None:
+def _size(path: Input) -> int | None:
     """Unknown for a pipe, a folder or an address."""
-    return Path(path).stat().st_size if Path(path).is_file() else None
+    return path.stat().st_size if isinstance(path, Path) and path.is_file() else None
 
 
 def _tell(facts: dict[str, Any]) -> None:

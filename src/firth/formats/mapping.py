@@ -33,7 +33,10 @@ def private_copy(table: np.ndarray) -> np.ndarray:
     if (memory := _map_of(table)) is None:
         return table.copy()
     offset = table.ctypes.data - np.frombuffer(memory, np.uint8).ctypes.data
-    twin = mmap.mmap(memory.descriptor, len(memory), access=mmap.ACCESS_COPY)
+    try:
+        twin = mmap.mmap(memory.descriptor, len(memory), access=mmap.ACCESS_COPY)
+    except OSError:  # the file is larger than the memory, so it can only be read
+        return table
     return np.ndarray(table.shape, table.dtype, twin, offset, table.strides)
 
 

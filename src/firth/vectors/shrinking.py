@@ -16,7 +16,7 @@ from firth.vectors import search
 from firth.vectors.checks import require_count, require_limit
 from firth.vectors.ranking import best
 
-_SAMPLE = 200_000  # the most frequent words, on which n-grams and axes are chosen
+_SAMPLE = 200_000  # the most frequent words, on which n-grams and axes are chosen, and the result checked
 NEIGHBOURS = 10
 _ASKED = 500  # words whose neighbours are compared
 _MAX_REDUCIBLE = 8192  # dimensions. The axes take time in their cube
@@ -48,8 +48,9 @@ def rows_needed(words: int) -> int:
 def neighbours_kept(before: np.ndarray, after: np.ndarray, dtype: str = "float32") -> float | None:
     """The share of words' ten nearest rows in `before` that they still have in `after`, stored as `dtype`.
 
-    It is None for a table too small to have neighbours.
+    Only the first `_SAMPLE` rows are searched. It is None for a table too small to have neighbours.
     """
+    before, after = before[:_SAMPLE], after[:_SAMPLE]
     if len(before) < 2:
         return None
     asked = np.linspace(0, len(before) - 1, min(_ASKED, len(before)), dtype=int)
