@@ -13,6 +13,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from safetensors.numpy import load, save
 
+from firth.formats.index import checksum
+
 EDGES = [-(2**31), -2, -1, 0, 1, 2, 3, 5, 256, 257, 10_000, 65_536, 65_537, 10**9, 2**31 - 1]
 NUMBERS = [
     *EDGES,
@@ -104,6 +106,16 @@ def tensor(random, content):
         case _:
             arrays[name] = _odd_array(random, arrays[name])
     return save({name: array.copy() for name, array in arrays.items()}, metadata)
+
+
+def index(random, content):
+    """A setting or an array of an index, under a checksum that fits."""
+    arrays, metadata = load(content), _metadata(content)
+    if (name := random.choice(["settings", *sorted(arrays)])) == "settings":
+        metadata[name] = json.dumps(_odd_part(random, json.loads(metadata[name])))
+    else:
+        arrays[name] = _odd_array(random, arrays[name]).copy()
+    return save(arrays, metadata | {"checksum": checksum(metadata["settings"], arrays)})
 
 
 def attribute(random, content):

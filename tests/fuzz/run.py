@@ -70,6 +70,11 @@ def run_of(kind):
     return {**ONCE, **KINDS[kind], "dim": 4, "epochs": 3, "validation": TEXT, "patience": 9}
 
 
+def indexable():
+    """Just large enough for searches to go through an index."""
+    return firth.Vectors(range(2000), np.random.default_rng(0).normal(size=(2000, 5)))
+
+
 def make_originals():
     """Sound files in the working folder. For each: the one to damage, the ways, and the one to open."""
     native = [damage.header, *[damage.record, damage.tensor] * 3]
@@ -106,6 +111,8 @@ def make_originals():
     yield "halves", native, None
     firth.load("subwords.firth").save("int8", dtype="int8")
     yield "int8", native, None
+    indexable().indexed(recall=0.5).search_index.save("index")
+    yield "index", [damage.header, *[damage.index] * 6], None
     tiny = {"vector_size": 4, "min_count": 1, "workers": 1}
     for library, name, ways in (theirs, "gensim", [damage.attribute] * 4), (models, "ours", native):
         fasttext, phrases = library.FastText(TEXT, bucket=9, **tiny), library.Phrases(TEXT, 1, 0.1)
@@ -142,6 +149,8 @@ def uses(path, random):
         kind = path.removesuffix(".checkpoint")
         yield lambda: firth.train(TEXT, output=kind, resume=True, **run_of(kind))
         return
+    if path == "index":
+        yield lambda: indexable().indexed(path).similar(range(30), top=random.choice([None, 1500]))
     yield lambda: query(firth.load(path))
     yield lambda: convert(path, random.choice(["firth", "fasttext", "glove", "numpy", "word2vec-binary"]))
     yield lambda: describe(path)
@@ -232,7 +241,7 @@ def main(first, cases, names=""):
     originals = [original for original in make_originals() if re.search(names, original[0])]
     outcomes = collections.Counter()
     for name, _, opened in originals:  # all that is compiled or loaded once, before the caps
-        if not name.endswith(("checkpoint", "Phrases")):
+        if not name.endswith(("checkpoint", "index", "Phrases")):
             query(firth.train(MORE, start=opened or name, **ONCE).vectors)
     cap_memory()
     for number in range(int(first), int(first) + int(cases)):

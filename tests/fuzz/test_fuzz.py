@@ -9,6 +9,7 @@ import pytest
 
 def test_damaged_files_are_usable_or_refused_within_the_caps():
     pytest.importorskip("gensim")
+    pytest.importorskip("faiss")
     pytest.importorskip("tokenizers")
     command = [sys.executable, Path(__file__).with_name("run.py"), "0", "400"]
     environment = os.environ | {

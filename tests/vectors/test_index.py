@@ -143,6 +143,21 @@ def test_a_saved_index_is_mapped_and_closes_quietly(files):
     assert (done.returncode, done.stderr) == (0, "")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks by default")
+def test_a_forked_worker_can_search(files):
+    program = """if True:
+        import multiprocessing, sys, faiss, firth
+        faiss.omp_set_num_threads(2)
+        vectors = firth.load(sys.argv[1]).indexed(sys.argv[2])
+        def ask():
+            return vectors.similar(vectors.words[:200])
+        expected = ask()
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            assert pool.apply_async(ask).get(30) == expected
+    """
+    subprocess.run([sys.executable, "-c", program, *files], check=True)
+
+
 def test_a_saved_index_can_be_tuned_again(exact, files):
     assert recall(exact.indexed(files[1], recall=0.95), exact) >= 0.95
 

@@ -102,7 +102,8 @@ def _check(record: IndexRecord) -> None:
     if wrong:
         raise ValueError(f"{wrong[0]!r} has the wrong type")
     codes, count = code_count(record.dim), len(record.sizes)
-    if not (1 <= record.probes <= count <= record.rows and record.shortlist >= 1 and 0 <= record.recall <= 1):
+    effort = 1 <= record.probes <= count <= record.rows and 1 <= record.shortlist <= record.rows
+    if not (effort and 0 <= record.recall <= 1):
         raise ValueError("a setting is out of range")
     shapes = record.sizes.shape, record.centroids.shape, record.codebook.shape
     if shapes != ((count,), (count, codes), (codes, LEVELS)):

@@ -4,7 +4,9 @@ FAISS never reads a file here. It is handed arrays that `formats.index` has chec
 """
 
 import math
+import os
 import sys
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -111,10 +113,20 @@ def _empty(dim: int, lists: int) -> Any:
     """By distance: it ranks unit rows as the product does, and rounds better in a tight cluster."""
     import faiss
 
+    _guard_forks()
     codes = code_count(dim)  # with one for two numbers, rare words need shortlists five times as long
     ivf = faiss.IndexIVFPQFastScan(faiss.IndexFlatL2(codes), codes, lists, codes, 4, faiss.METRIC_L2, BLOCK)
     ivf.by_residual = False
     return ivf
+
+
+@cache
+def _guard_forks() -> None:
+    """A forked process lacks OpenMP's threads, and would wait for them for ever."""
+    import faiss
+
+    if sys.platform != "win32":
+        os.register_at_fork(after_in_child=lambda: faiss.omp_set_num_threads(1))
 
 
 def _directions(vectors: np.ndarray, dim: int) -> np.ndarray:

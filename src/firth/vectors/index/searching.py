@@ -19,8 +19,7 @@ from firth.vectors.storage import Storage
 TUNED_K = 11  # a word and its ten neighbours
 GATHER_COST = 32  # rows of an exact batch that cost as much as one row of a shortlist
 
-_CANDIDATES = 1 << 20  # asked of FAISS at a time
-_CELLS = 1 << 20  # of the rows that a thread gathers at a time
+_CELLS = 1 << 20  # of the queries or shortlists in one call of FAISS, and of the rows that a thread gathers
 
 
 class Index:
@@ -56,7 +55,7 @@ class Index:
     def nearest(self, queries: np.ndarray, k: int, top: int, probes: int, shortlist: int) -> Ranking:
         """The `k` best of each query's shortlist, with their true cosines."""
         rows, scores = np.empty((len(queries), k), np.int64), np.empty((len(queries), k), np.float32)
-        for part in search.spans(len(queries), _CANDIDATES // shortlist):
+        for part in search.spans(len(queries), _CELLS // max(shortlist, self.storage.dim)):
             candidates = self._inverted.shortlists(queries[part], shortlist, probes, top)
             rows[part], scores[part] = self._ranked(search.unit(queries[part]), candidates, k)
         # The lists ran out, or a row of zeros, which no list holds, might rank higher.
