@@ -9,6 +9,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PEERS = {"other-tools.md": ["model2vec", "pandas", "spacy"]}
 SENTENCES = [
     "The {king|queen|prince|princess} {rules|loves|leaves} the {land|castle|city} to the end of the day.",
     "A {man|woman|boy|girl} {walks|runs|rides} to the {river|bank|market} and {sits|sleeps} in the sun.",
@@ -23,6 +24,8 @@ def name(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
+    for module in PEERS.get(page.name, ()):
+        pytest.importorskip(module)
     draw = random.Random(0)
     text = "\n".join(draw.choices(SENTENCES, k=1500))
     (tmp_path / "corpus.txt").write_text(re.sub(r"{(.*?)}", lambda m: draw.choice(m[1].split("|")), text))

@@ -78,6 +78,8 @@ def folder(tmp_path_factory):
         (root / name).parent.mkdir(exist_ok=True, parents=True)
         (root / name).write_text(TEXT)
     (root / "pairs.tsv").write_text("king\tqueen\t9\nking\tland\t2\ncity\tland\t5\n")
+    (root / "edges.txt").write_text("a b\nb c\nc a\n")
+    (root / "kept.txt").write_text("king\n")
     (root / "log.csv").write_text("user,item,time\n" + "".join(f"{n % 3},i{n % 7},{n}\n" for n in range(60)))
     (root / "words.zip").write_bytes(b"PK\3\4 and no more")
     model = firth.train(root / "texts", **QUICK)
@@ -211,16 +213,21 @@ def test_errors_name_the_address(base):
     [
         "info <model.firth>",
         "similar <model.firth> king",
+        "index <model.firth>",
+        "train <edges.txt> --graph -o out.firth --dim 4 --epochs 1",
+        "train <log.csv> --column item --group user -o out.firth --dim 4 --epochs 1",
         "convert <model.firth> out.vec",
         "embed <model.firth> <texts/more/b.txt>",
         "eval <model.firth> <words.vec.gz> <pairs.tsv> --json",
         "factorize <texts/more/b.txt> -o out.firth --dim 2",
         "train <texts/more/b.txt> --from <model.firth> --validation <texts/more/b.txt> "
-        "--evaluate <pairs.tsv> -o out.firth --epochs 1",
+        "--evaluate <pairs.tsv> --freeze-words <kept.txt> -o out.firth --epochs 1",
     ],
     ids=lambda command: command.split()[0],
 )
 def test_commands_send_secrets_and_neither_print_nor_store_them(server, cli, command, tmp_path, monkeypatch):
+    if command.startswith("index"):
+        pytest.importorskip("faiss")
     monkeypatch.chdir(tmp_path)
     result = cli(
         *command.replace("<", f"http://me:SECRET@{server.host}/").replace(">", "?s=%2FSECRET").split()
@@ -245,6 +252,16 @@ def test_no_traceback_shows_a_secret(server, use, password, name, mishaps):
 
 def test_a_stray_argument_is_shown_without_its_secret(web, cli):
     assert "SECRET" not in cli("info", "a", f"{web}/b?token=SECRET").error
+    assert "SECRET" not in cli("embed", "a", "-", "-o", f"{web}/b?token=SECRET").error
+
+
+def test_a_store_takes_credentials_in_the_address_and_never_shows_them(s3):
+    address = s3.replace("://", "://dummy:a%2FSECRET@")
+    assert firth.read_corpus(f"{address}/texts?region=us-east-1").tokens
+    for ending in ("/gone", "/texts?token=SECRET", "/a\\b"):
+        with pytest.raises(OSError, match=s3) as caught:
+            firth.load(address + ending)
+        assert "SECRET" not in str(caught.value)
 
 
 @given(st.text("ab:@/?#% ", max_size=6), st.sampled_from(["https://", "s3://"]))

@@ -180,6 +180,7 @@ def path_or_address(name: str | os.PathLike[str]) -> Path | Address:
 
 def without_secrets(message: str) -> str:
     """`message`, without the user, password and query of any address in it."""
+    message = re.sub(r"\b(https?|s3|hf|gs):/(?!/)", r"\1://", message)  # as `Path` spells one
     return re.sub(rf"{_SCHEME}\S*[^\s'\".,:;)]", lambda found: str(Address(found[0])), message)
 
 

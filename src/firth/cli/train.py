@@ -14,7 +14,7 @@ from firth.files import require_writable
 from firth.formats import require_output
 from firth.graphs import Walks, WalkSettings
 from firth.progress import reporter
-from firth.remote import path_or_address
+from firth.remote import local_copy, path_or_address
 from firth.settings import Settings
 from firth.text import source_files
 from firth.training.checkpoint import checkpoint_path
@@ -61,7 +61,7 @@ def train(
     *corpus: Annotated[str, Parameter(allow_leading_hyphen=False, required=True)],
     run: Annotated[RunFlags, _RUN, Parameter(name="*")],
     start: Annotated[Path | None, READ, _RUN, Parameter(name="--from")] = None,
-    freeze_words: Annotated[Path | None, _RUN] = None,
+    freeze_words: Annotated[Path | None, READ, _RUN] = None,
     settings: Annotated[SettingFlags | None, Parameter(name="*", group="Settings")] = None,
     graph: Annotated[bool, Parameter(group="Graph", negative=())] = False,
     walk: Annotated[WalkFlags | None, Parameter(name="*", group="Graph")] = None,
@@ -101,5 +101,6 @@ def _walks(paths: list[Path], walk: WalkFlags, settings: Settings, run: RunFlags
 
 
 def _words_in(path: Path, start: Path | None) -> list[Any]:
-    words = [word for line in path.read_text("utf-8-sig").splitlines() if (word := line.strip())]
+    with local_copy(path) as file:
+        words = [word for line in file.read_text("utf-8-sig").splitlines() if (word := line.strip())]
     return list(map(firth.load(start).lexicon.typed, words)) if start else words

@@ -88,7 +88,11 @@ def read_shards(
 
 
 def _assign(
-    pool: WorkerPool, names: list[str], settings: Settings, tokenizer: Tokenizer | None, known: Sequence[Key]
+    pool: WorkerPool,
+    names: list[Path | Address],
+    settings: Settings,
+    tokenizer: Tokenizer | None,
+    known: Sequence[Key],
 ) -> list[Assignment]:
     workers = len(pool.workers)
     wanted = workers if settings.group is None else 1

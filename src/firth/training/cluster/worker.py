@@ -5,6 +5,7 @@ import dataclasses
 import warnings
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from firth import machine
 from firth.backends import Job, Loss, open_backend, require_device
 from firth.backends.cpu.contention import row_visits
 from firth.backends.tables import aligned
+from firth.remote import Address
 from firth.settings import Settings
 from firth.text import Corpus, Key, Tokenizer, scan
 from firth.text.parallel import ordered_map
@@ -59,7 +61,9 @@ class Worker:
     def has_tables(self) -> bool:
         return self._replica is not None
 
-    def divide(self, names: list[str], workers: int, settings: Settings) -> list[list[shards.Shard]]:
+    def divide(
+        self, names: list[Path | Address], workers: int, settings: Settings
+    ) -> list[list[shards.Shard]]:
         return shards.divide(names, workers, settings)
 
     def count(self, assignment: Assignment) -> tuple[Corpus, list[str]]:
