@@ -41,8 +41,8 @@ def convert(
     target
         The file to write. The suffixes .gz, .bz2, .xz and .zst compress it.
     format
-        firth, word2vec-binary, word2vec-text, glove, fasttext, parquet, numpy or projector. By default the
-        target's suffix decides.
+        firth, word2vec-binary, word2vec-text, glove, fasttext, parquet, numpy, projector, or model2vec for a
+        folder that sentence-transformers reads too. By default the target's suffix decides.
     limit
         Read only this many rows from the top.
     words
