@@ -60,7 +60,10 @@ def main():
     parser.add_argument("--alone", action="store_true", help="leave out pandas")
     given = parser.parse_args()
     spawn = multiprocessing.get_context("spawn")
-    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool,
+    ):
         path = Path(folder, f"log.{given.format}")
         pool.submit(write_log, path, given.rows, given.named).result()
         for group in [with_firth] if given.alone else [with_firth, with_pandas]:

@@ -56,3 +56,10 @@ def test_a_corpus_with_no_word_says_so(stage, texts):
 def test_text_without_spaces_gets_a_note():
     with pytest.warns(UserWarning, match="tokenizer"):
         bag_of_words(["河流穿过古老的磨坊"] * 20)
+
+
+@pytest.mark.filterwarnings("error")
+def test_token_lists_are_not_told_to_pass_a_segmenter():
+    assert tfidf([["我", "去"]]).words == ["我", "去"]
+    with pytest.warns(UserWarning, match="segmenter"):
+        tfidf(["我去"])

@@ -19,12 +19,14 @@ import tempfile
 import traceback
 import warnings
 import zipfile
+from functools import partial
 from pathlib import Path
 from random import Random
 
 import damage
 import gensim.models as theirs
 import numpy as np
+import pandas as pd
 import psutil
 import tokenizers
 from gensim.test.utils import datapath
@@ -113,6 +115,7 @@ def make_originals():
     yield "int8", native, None
     indexable().indexed(recall=0.5).search_index.save("index")
     yield "index", [damage.header, *[damage.index] * 6], None
+    yield from make_logs()
     tiny = {"vector_size": 4, "min_count": 1, "workers": 1}
     for library, name, ways in (theirs, "gensim", [damage.attribute] * 4), (models, "ours", native):
         fasttext, phrases = library.FastText(TEXT, bucket=9, **tiny), library.Phrases(TEXT, 1, 0.1)
@@ -143,6 +146,20 @@ def make_static_models(vectors):
         yield f"{folder}/tokenizer.json", [damage.json_value] * 2, folder
 
 
+def make_logs():
+    rows = [(n % 3, f"2024-01-{n + 1:02}T09:00:00Z", n / 4, n % 4) for n in range(9)]
+    log = pd.DataFrame(rows, columns=["user", "date", "time", "item"])
+    log.to_csv("log.csv", index=False)
+    log.to_json("log.jsonl", orient="records", lines=True)
+    log.to_parquet("log.parquet")
+    yield from ((name, [damage.decimal, damage.cell], None) for name in ("log.csv", "log.jsonl"))
+    yield "log.parquet", [damage.column], None
+
+
+def read_log(path, order):
+    return firth.read_corpus(path, column="item", group="user", order=order, min_count=1, threads=1)
+
+
 def uses(path, random):
     """What a user might do with the file, as separate attempts."""
     if path.endswith(".checkpoint"):
@@ -151,6 +168,9 @@ def uses(path, random):
         return
     if path == "index":
         yield lambda: indexable().indexed(path).similar(range(30), top=random.choice([None, 1500]))
+    if path.startswith("log."):
+        yield from (partial(read_log, path, order) for order in ("date", "time", None))
+        return
     yield lambda: query(firth.load(path))
     yield lambda: convert(path, random.choice(["firth", "fasttext", "glove", "numpy", "word2vec-binary"]))
     yield lambda: describe(path)
@@ -241,7 +261,9 @@ def main(first, cases, names=""):
     originals = [original for original in make_originals() if re.search(names, original[0])]
     outcomes = collections.Counter()
     for name, _, opened in originals:  # all that is compiled or loaded once, before the caps
-        if not name.endswith(("checkpoint", "index", "Phrases")):
+        if name.startswith("log."):
+            read_log(name, "date")
+        elif not name.endswith(("checkpoint", "index", "Phrases")):
             query(firth.train(MORE, start=opened or name, **ONCE).vectors)
     cap_memory()
     for number in range(int(first), int(first) + int(cases)):

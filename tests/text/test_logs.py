@@ -161,6 +161,12 @@ def test_groups_that_differ_in_spelling_stay_apart(tmp_path):
     ]
 
 
+def test_a_skipped_row_does_not_make_text_of_the_ids(tmp_path):
+    text = "user,time,item\n(id),,(code)\n10,1,5\n9,1,6\n"
+    with pytest.warns(UserWarning, match="skipped 1 "):
+        assert read(written(tmp_path / "a.csv", text)) == [[6], [5]]
+
+
 def test_marks_for_missing_values_are_no_ids_among_numbers(tmp_path):
     text = "user,time,item\n1,1,5\nNA,1,6\nNA,2,7\n1,2,NULL\n1,\\N,8\n1,3,9\n"
     with pytest.warns(UserWarning, match="skipped 4 "):
@@ -176,6 +182,7 @@ def test_marks_for_missing_values_are_no_ids_among_numbers(tmp_path):
         ["2024-01-31", "2024-01-31 09:00", "2024-01-31T10:00:00.5", "9999-12-31"],
         ["2024-01-31T12:00:00+05:00", "2024-01-31T08:00:00Z", "2024-01-31 09:00:00 UTC"],
         ["2024-01-31T12:00+05:00", "2024-01-31T08:00", "2024-01-31T08:00:00.1234567Z", "2024-W06-1"],
+        ["2024/01/31 23:00", "2024/02/01"],
         [date(1900, 1, 1), date(2024, 1, 1)],
         [datetime(2024, 1, 1, hour, tzinfo=UTC) for hour in (1, 2)],
         pa.array([-1, 0, 1, 1000], pa.timestamp("ns", "Asia/Tokyo")),

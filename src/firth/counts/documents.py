@@ -54,13 +54,14 @@ def bag_of_words(texts: Source, *, progress: bool | Report = False, **settings: 
         progress: True shows progress on standard error; a function receives it.
     """
     chosen = DocumentSettings().changed(**settings)
-    numbering, tokenizer, parts = Numbering(), Tokenizer.of(chosen), []
+    numbering, tokenizer, parts, has_texts = Numbering(), Tokenizer.of(chosen), [], False
     with reporter(progress) as report:
         batches: Iterable[list[Any]] = text_batches(texts, chosen, report=report)
         if chosen.phrases:  # they are learnt in a pass of their own, and `texts` may allow only one
             batches = list(batches)
             tokenizer = scan(itertools.chain.from_iterable(batches), chosen).tokenizer
         for batch in batches:
+            has_texts = has_texts or any(isinstance(row, str) and row for row in batch)
             encoded = encode(batch, tokenizer)
             ids = numbering.number(encoded.words).take(encoded.ids)
             parts.append(_rows(ids, encoded.offsets, int(ids.max(initial=0)) + 1))
@@ -69,7 +70,8 @@ def bag_of_words(texts: Source, *, progress: bool | Report = False, **settings: 
         part.resize(part.shape[0], len(seen))
     matrix = sparse.vstack(parts, format="csr") if parts else sparse.csr_array((0, 0))
     counts = matrix.sum(axis=0)
-    note_unsegmented(seen, counts, tokenizer)
+    if has_texts:
+        note_unsegmented(seen, counts, tokenizer)
     words = choose_words(seen, counts, chosen)
     return Table(words, matrix[:, numbering.number(words)].sorted_indices())
 

@@ -109,7 +109,8 @@ class Corpus:
             raise ValueError(
                 "the corpus yields no pair, since each sentence is a single word. Put a whole sentence on "
                 "each line, or in each item: a flat list of tokens is one sentence, so pass [tokens]. "
-                "For a log, name the column of users or baskets with --group (group=)"
+                "For a log, name the column of users or baskets with --group (group=). "
+                "An edge list takes --graph (firth.walks)"
             )
         raise ValueError(
             "the corpus yields no pair, since no sentence holds two words of the vocabulary; "

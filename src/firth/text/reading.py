@@ -64,7 +64,7 @@ def read_corpus(
         settings = settings.changed(min_count=1)
         if all(isinstance(word, str) for word in known):
             corpus = dataclasses.replace(corpus, words=list(map(str, corpus.words)))
-    elif not len(known) and not isinstance(source, Corpus) and corpus.holds != "log":
+    elif not len(known) and not isinstance(source, Corpus) and corpus.ordered and corpus.holds != "log":
         note_edge_list(corpus)
     return corpus.select(choose_words(corpus.words, corpus.counts, settings, known), settings.thread_count)
 

@@ -105,9 +105,10 @@ def find_name(names: Iterable[str], column: str | None) -> str | None:
 
 def _no_column(name: str, column: str | None, names: Iterable[str]) -> ValueError:
     problem = "is a table" if column is None else f"has no column {column!r}"
+    graph = ". An edge list takes --graph (firth.walks)" if column is None else ""
     return ValueError(
         f"{name} {problem}; name the column of texts or items with --column (column= in Python). "
-        f"Its columns are {', '.join(map(repr, names)):.300}"
+        f"Its columns are {', '.join(map(repr, names)):.300}{graph}"
     )
 
 

@@ -95,6 +95,17 @@ class TestOnOneRay:
         assert np.array_equal(seen[-1], model.vectors.matrix) and not np.array_equal(seen[0], seen[-1])
         assert model.history[-1].validation_loss > 0
 
+    def test_a_log_whose_baskets_span_its_files_is_read_as_on_one_machine(self, tmp_path, make_text, purity):
+        rows = [f"{basket},{item}\n" for basket, line in enumerate(make_text()) for item in line.split()]
+        for part in range(2):
+            (tmp_path / f"{part}.csv").write_text("".join(["basket,item\n", *rows[part::2]]))
+        columns = {"column": "item", "group": "basket"}
+        model = firth.train(tmp_path, **columns, **ON_TWO, **SMALL, epochs=5)
+        alone = firth.read_corpus(tmp_path, **columns)
+        assert list(model.vectors.words) == alone.words
+        assert np.array_equal(model.embeddings.counts, alone.counts)
+        assert not model.settings.ordered and purity(model.vectors) > 0.95
+
     def test_a_shard_that_cannot_be_read_is_named(self, tmp_path, cli):
         (path := tmp_path / "a.gz").write_bytes(gzip.compress(b"one two\n" * 99)[:-12])
         result = cli("train", path, "-o", tmp_path / "m", "--cluster", "auto", "--workers", 2)

@@ -32,7 +32,7 @@ def scan_log(source: Any, settings: TextSettings, tokenizer: Tokenizer, report: 
         report: Is told the progress.
     """
     files = list_files(source)
-    reader = FileReader(files, settings)
+    reader = FileReader(files, settings, report)
     parts = reader.read_all(lambda file: batches.of_file(file, reader, settings))
     with open_sorter(settings) as sorter:
         for batch in parts if files else batches.of_frame(source, settings):
@@ -65,8 +65,9 @@ def _collect(sorter: Sorter, report: Report) -> tuple[list[Key], np.ndarray, IdS
     def blocks() -> Iterator[np.ndarray]:
         for items, starts in groups:
             unseen, places = np.unique(items[new_ids[items] < 0], return_index=True)
-            new_ids[unseen[places.argsort()]] = np.arange(len(seen), len(seen) + len(unseen))
-            seen.extend(unseen[places.argsort()].tolist())
+            unseen = unseen[places.argsort()]
+            new_ids[unseen] = np.arange(len(seen), len(seen) + len(unseen))
+            seen.extend(unseen.tolist())
             counts[:] += np.bincount(items, minlength=len(keys))
             report(Progress("grouping", int(counts.sum()), sorter.rows))
             yield np.insert(new_ids[items], starts, END)

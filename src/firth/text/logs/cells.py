@@ -17,6 +17,7 @@ from firth.text.phrasebook import Key
 MISSING = ("NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N")
 
 _WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,99})(\.0+)?")
+_YEAR_FIRST = re.compile(r"^(\d{4})/(\d\d)/")  # not ISO, but as clear
 _TIME_TYPES = pa.int64(), pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")
 
 
@@ -133,7 +134,7 @@ def _parse_date(text: str) -> datetime:
     if _is_number(text):
         raise ValueError(f"the number {text!r:.60} stands among dates")
     try:
-        date = datetime.fromisoformat(text)
+        date = datetime.fromisoformat(_YEAR_FIRST.sub(r"\1-\2-", text))
     except ValueError:
         raise ValueError(
             f"{text!r:.60} is neither a number nor an ISO date, such as 2024-01-31 or 2024-01-31T09:30:00Z"

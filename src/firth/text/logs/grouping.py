@@ -83,25 +83,29 @@ class Sorter:
 
     def grouped(self) -> tuple[list[Key], Iterator[tuple[np.ndarray, np.ndarray]]]:
         """The items' keys, and blocks of rows: places among those keys, and where a later group starts."""
-        spelt = cells.item_keys(list(self._items))
+        run = self._database.execute
+        # A row that is skipped, such as one of totals, has no say in whether ids are numbers.
+        complete = "item IS NOT NULL" + ("" if self._settings.order is None else " AND whole IS NOT NULL")
+        [(has_names,)] = run(f"{_HAS_NAMES} WHERE {complete}", [list(cells.MISSING)]).fetchall()
+        name = "coalesce(group_text, group_number::VARCHAR)" if has_names else "group_number"
+        complete += f" AND {name} IS NOT NULL"
+        items = self._database.sql(f"SELECT DISTINCT item FROM log WHERE {complete}").fetchnumpy()["item"]
+        spellings = list(self._items)
+        spelt = cells.item_keys([spellings[item] for item in items.tolist()])
         keys: list[Any] = sorted(set(spelt) - {None})  # type: ignore[type-var]
         places = pa.array(map(Numbering(keys).get, spelt), pa.int32())
-        self._database.register("places", pa.table({"item": np.arange(len(spelt)), "place": places}))
-        return keys, _with_starts(self._database.sql(self._query()).to_arrow_reader(ROWS))
-
-    def _query(self) -> str:
-        [(has_names,)] = self._database.execute(_HAS_NAMES, [list(cells.MISSING)]).fetchall()
-        name = "coalesce(group_text, group_number::VARCHAR)" if has_names else "group_number"
-        has_time = "true"
-        if self._settings.order is not None:  # ties stay as they came
-            has_time = "whole IS NOT NULL"
-            within = "whole, coalesce(fraction, 0), log.rowid" if self._has_fractions else "whole, log.rowid"
-        else:  # a set comes out the same however its rows came
-            within = "log.rowid" if self._settings.keeps_order else "place"
-        return f"""
+        self._database.register("places", pa.table({"item": items, "place": places}).drop_null())
+        query = f"""
             SELECT {name} AS name, place FROM log JOIN places USING (item)
-            WHERE name IS NOT NULL AND place IS NOT NULL AND {has_time} ORDER BY name, {within}
+            WHERE {complete} ORDER BY name, {self._order_within_groups()}
         """
+        return keys, _with_starts(self._database.sql(query).to_arrow_reader(ROWS))
+
+    def _order_within_groups(self) -> str:
+        """Ties stay as they came. A set is sorted by key, so that the order of its rows changes nothing."""
+        if self._settings.order is None:
+            return "log.rowid" if self._settings.keeps_order else "place"
+        return "whole, coalesce(fraction, 0), log.rowid" if self._has_fractions else "whole, log.rowid"
 
     def _convert(self, batch: Batch, setting: str, convert: Callable[[Any], Any]) -> Any:
         try:
