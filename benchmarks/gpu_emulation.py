@@ -22,6 +22,7 @@ from benchmarks.harness import print_table, yardstick
 from firth.backends.gpu import backend, ceilings, device, tiling
 from firth.backends.gpu.plan import Plan
 from firth.jit import inline
+from firth.settings import TEXTBOOK
 from firth.windows import context_weight
 
 H100_MULTIPROCESSORS = 132
@@ -202,7 +203,7 @@ def main() -> None:
     given = parser.parse_args()
     score, rows = yardstick(given.scorer), []
     for architecture in ("skipgram", "cbow"):
-        settings = {"architecture": architecture, "dim": given.dim}
+        settings = TEXTBOOK | {"architecture": architecture, "dim": given.dim}
         models = {"CPU, 2 threads": firth.train(given.corpus, threads=2, **settings)}
         with emulation():
             models["emulated H100"] = firth.train(given.corpus, device="cuda", **settings)

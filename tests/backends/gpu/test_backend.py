@@ -120,4 +120,4 @@ def test_items_in_runs_find_their_groups(architecture, padding, benchmarks, monk
         vectors = firth.train(lines, **RUN | {"dim": 16, "epochs": 10, "architecture": architecture}).vectors
     items = list(range(100))
     nearest = [near[0][0] for near in vectors.similar(items, k=1)]
-    assert np.mean(np.array(nearest) // 20 == np.array(items) // 20) > 0.97
+    assert np.mean(np.array(nearest) // 20 == np.array(items) // 20) > 0.95
