@@ -43,3 +43,41 @@ def test_alignment_turns_the_ngrams_too(subword):
 def test_models_must_share_words(noise, royal):
     with pytest.raises(ValueError, match="these share 0"):
         compare(noise, royal)
+
+
+def test_rare_words_do_not_lead():
+    rng = np.random.default_rng(0)
+    words, matrix = [f"w{i}" for i in range(2000)], rng.normal(size=(2000, 30))
+    noise = np.linspace(0.1, 1, 2000)
+    noise[50] = 0.5
+    other = Vectors(words, matrix + noise[:, None] * rng.normal(size=matrix.shape))
+    first, *others = compare(Vectors(words, matrix), other, 100)
+    assert first.word == "w50"
+    assert sum(int(change.word[1:]) >= 1500 for change in others) < 45
+
+
+@pytest.mark.parametrize("separator", [None, " ", "\t", ",", "; "])
+def test_a_dictionary_aligns_two_languages(noise, tmp_path, separator):
+    words, matrix = turned(noise, 12)
+    foreign = Vectors([f"f{word}" for word in words], matrix)
+    dictionary = {word: f"f{word}" for word in noise.words[:100]} | {"yak": "fw0"}
+    if separator:
+        (tmp_path / "pairs").write_text("\r\n\r\n".join(map(separator.join, dictionary.items())), "utf-8-sig")
+    with pytest.warns(UserWarning, match="100 of the dictionary's 101"):
+        aligned = align(noise, foreign, tmp_path / "pairs" if separator else dictionary)
+    assert (aligned.precision.at_1, aligned.precision.held_out) == (1, 20)
+    assert foreign.similar(aligned["w250"], 1)[0][0] == "fw250"
+
+
+def test_precision_is_measured_on_pairs_that_the_rotation_never_saw():
+    rows = np.random.default_rng(0).normal(size=(2, 60, 60))  # a rotation can fit all of these by rote
+    source, target = (Vectors(range(60), matrix) for matrix in rows)
+    aligned = align(source, target, [(word, word) for word in range(60)])
+    assert target.similar(aligned[7], 1)[0][0] == 7
+    assert aligned.precision.at_1 < 0.3
+
+
+@pytest.mark.parametrize(("dictionary", "message"), [(100, "top="), (["w1"], "unlike"), ([], "0 of the")])
+def test_a_bad_dictionary(noise, dictionary, message):
+    with pytest.raises(ValueError, match=message):
+        align(noise, noise, dictionary)

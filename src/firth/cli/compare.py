@@ -15,7 +15,9 @@ def compare(
     limit: Limit = None,
     json: JsonFlag = False,
 ) -> None:
-    """Align two models, and list the words whose use differs most.
+    """Align two models, and list the words whose use differs most for their frequency.
+
+    It cannot tell change from chance. `firth changes`, which takes the two corpora, can.
 
     Args:
         words: Report these words instead.
@@ -31,6 +33,7 @@ def compare(
             "distance": change.distance,
             "near, in the first": ", ".join(map(str, change.first)),
             "near, in the second": ", ".join(map(str, change.second)),
+            "score": change.score,
         }
         for change in changes
     ]

@@ -17,6 +17,7 @@ from firth.formats import read
 from firth.progress import Report, reporter
 from firth.remote import path_or_address
 from firth.vectors import search
+from firth.vectors.associations import along_axis
 from firth.vectors.checks import require_choice, require_count, require_limit
 from firth.vectors.index import Index, IndexedStorage, index_of
 from firth.vectors.neighbours import all_neighbours, write_neighbours
@@ -28,7 +29,9 @@ from firth.vectors.texts import EMPTY, Empty, Split, Weights, batches_of, look_u
 if TYPE_CHECKING:
     from firth.files import StrPath
     from firth.text import Key
-    from firth.vectors.plot import Plot, Projection
+    from firth.vectors.associations import Words
+    from firth.vectors.drawing import Plot, Projection
+    from firth.vectors.plot import Colours, Ends, Groups
 
     Term = Key | np.integer | np.ndarray[tuple[int], np.dtype[np.floating]]  # one word or one vector
     Query = Term | Iterable[Term]
@@ -215,16 +218,37 @@ class Vectors(WordTable):
         report_empty(known, empty)
         return matrix[0] if isinstance(texts, str) else matrix
 
-    def plot(self, words: Iterable[Key], method: Projection | None = None) -> Plot:
-        """A labelled map, for a notebook or an SVG file.
+    def axis(self, positive: Words, negative: Words, words: Words | None = None) -> Neighbours:
+        """Words as `[(word, cosine), ...]` along the axis between two lists, from the positive end.
 
         Args:
-            words: The words to draw.
+            positive: A word, or several, for one end.
+            negative: Those for the other end.
+            words: The words to place. By default, all of them.
+        """
+        return along_axis(self, positive, negative, words)
+
+    def plot(
+        self,
+        words: Groups,
+        method: Projection | None = None,
+        *,
+        x: Ends | None = None,
+        y: Ends | None = None,
+        colours: Colours | None = None,
+    ) -> Plot:
+        """A labelled map, for a notebook, an SVG file or Matplotlib.
+
+        Args:
+            words: The words to draw, or a mapping from the name of each group to its words.
             method: By default "pca" for up to 30 words, and "tsne" for more.
+            x: Place the words along this axis instead: its positive and its negative words, as for `axis`.
+            y: A second axis.
+            colours: A colour for each group, in order or by name.
         """
         from firth.vectors.plot import plot
 
-        return plot(self, words, method)
+        return plot(self, words, method, x, y, colours)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy keeps the index."""
