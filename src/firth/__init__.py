@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from firth import counts as counts
     from firth.counts import factorize as factorize
     from firth.downloads import download as download
+    from firth.findings import changes as changes
+    from firth.findings import stable_neighbours as stable_neighbours
     from firth.graphs import walks as walks
     from firth.settings import Settings as Settings
     from firth.text import cbow_bags as cbow_bags
@@ -27,11 +29,13 @@ _HOMES = {
     "Settings": "firth.settings",
     "Vectors": "firth.vectors",
     "cbow_bags": "firth.text",
+    "changes": "firth.findings",
     "download": "firth.downloads",
     "factorize": "firth.counts",
     "load": "firth.vectors",
     "read_corpus": "firth.text",
     "skipgram_pairs": "firth.text",
+    "stable_neighbours": "firth.findings",
     "train": "firth.training",
     "walks": "firth.graphs",
 }

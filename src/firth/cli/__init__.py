@@ -29,6 +29,10 @@ COMMANDS: dict[str, str] = {
     "eval": "Score models on rated word pairs and on analogies.",
     "senses": "Group a word's neighbours by sense.",
     "compare": "List the words whose use differs most between two models.",
+    "changes": "Find the words whose use differs significantly between two corpora.",
+    "stable": "Show how often a word's neighbours recur when the corpus is resampled.",
+    "axis": "Place words between two lists of words.",
+    "association": "Test an association between lists of words (WEAT).",
     "explore": "Explore a model in the browser.",
     "explain": "Learn how word2vec works, step by step, in the browser.",
 }

@@ -1,0 +1,61 @@
+"""A permutation test for each of many words, with as many dealings as its verdict needs."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from firth.progress import Progress, Report
+
+Uses = tuple[np.ndarray, np.ndarray]  # (units, dim) for each corpus
+
+_FIRST_DEALINGS, _AT_A_TIME = 200, 2000
+_ENOUGH = 20  # dealings that match the real one. They give p to within about a fifth
+_LEAST_SHARED = 20_000  # dealings that the words still in doubt share, however few words are tested
+
+
+def permutation_tests(
+    uses_of: Callable[[int], Uses], words: np.ndarray, fdr: float, seed: int, report: Report
+) -> np.ndarray:
+    """Each word's p-value.
+
+    A word is dealt until enough dealings match the real one (Besag and Clifford 1991), or until its
+    p-value can lie well below the threshold of Benjamini and Hochberg. The more words are left, the
+    higher that is, so the work stays in proportion to the number of words (Sandve et al. 2011).
+    """
+    rng = np.random.default_rng(seed)
+    matched, dealt = np.zeros((2, len(words)))
+    shared = max(3 * len(words) / fdr, _LEAST_SHARED)
+    in_doubt, total = np.arange(len(words)), _FIRST_DEALINGS
+    while len(in_doubt):
+        for done, place in enumerate(in_doubt):
+            report(Progress("dealing", done, len(in_doubt), f"{len(in_doubt):,} words, {total:,} times"))
+            uses = uses_of(words[place])
+            while dealt[place] < total and matched[place] < _ENOUGH:
+                count = int(min(total - dealt[place], _AT_A_TIME))
+                matched[place] += _matches(*uses, count, rng)
+                dealt[place] += count
+        in_doubt = in_doubt[matched[in_doubt] < _ENOUGH]
+        if total * len(in_doubt) >= shared:
+            break
+        total *= 2
+    return (matched + 1) / (dealt + 1)
+
+
+def chance_distance(first: np.ndarray, second: np.ndarray) -> float:
+    """The squared distance between the two hands' means, on average over all possible dealings."""
+    return float(np.vstack([first, second]).var(axis=0, ddof=1).sum() * (1 / len(first) + 1 / len(second)))
+
+
+def _matches(first: np.ndarray, second: np.ndarray, count: int, rng: np.random.Generator) -> int:
+    """In how many of `count` dealings the two hands differ at least as much as the real ones."""
+    uses, m, n = np.vstack([first, second]), len(first), len(second)
+    hands = np.tile(np.arange(m + n) < m, (count + 1, 1)).astype(np.float32)  # row 0 stays as it really is
+    rng.permuted(hands[1:], axis=1, out=hands[1:])
+    uses -= uses.mean(axis=0)  # so that the second hand's sum is the opposite of the first's
+    squares = np.square(uses).sum(axis=1)
+    gaps, first_squares = np.square(hands @ uses).sum(axis=1), hands @ squares
+    # Welch's statistic, since a word that has grown rarer has fewer and noisier uses with no change of sense.
+    variances = (first_squares - gaps / m) / (m * (m - 1))
+    variances += (squares.sum() - first_squares - gaps / n) / (n * (n - 1))
+    scores = gaps / np.maximum(variances, 1e-4 * squares.mean() / (m + n) + 1e-12)
+    return int((scores[1:] >= scores[0] * (1 - 1e-3) - 1e-6).sum())  # a tie counts, despite rounding
