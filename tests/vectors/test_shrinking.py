@@ -4,7 +4,9 @@ import pytest
 import firth
 from firth import formats
 from firth.formats import NgramTable, compose, mapping, subwords
+from firth.text import Tokenizer
 from firth.text.ngrams import ngram_buckets
+from firth.text.phrasebook import Phrasebook
 from firth.vectors import shrinking
 
 RANDOM = np.random.default_rng(0)
@@ -51,6 +53,13 @@ def test_dimensions_that_hold_nothing_go_at_no_cost(full, words):
     small, asked = full.shrink(words, dim=4, ngrams=BUCKETS), [*WORDS[:5], "unseen"]
     assert small.dim == 4
     assert small.similarities(asked, asked) == pytest.approx(full.similarities(asked, asked), abs=1e-5)
+
+
+def test_a_dropped_phrase_gives_way_to_its_words():
+    books = Phrasebook({("new", "york"): 1, ("red", "wine"): 1}), Phrasebook({("new_york", "times"): 1})
+    words = ["red", "wine", "new_york_times", "new_york", "red_wine"]
+    small = firth.Vectors(words, np.eye(5), tokenizer=Tokenizer(phrases=books)).shrink(3)
+    assert small.tokenizer("New York Times red wine") == ["new_york_times", "red", "wine"]
 
 
 def test_a_limit_above_the_size_changes_nothing(full):
@@ -116,3 +125,4 @@ def test_the_command_tells_the_sizes_and_the_neighbours_kept(full, cli, tmp_path
     assert " kB, from 3" in told
     assert "neighbours kept: 100.0%" in told
     assert formats.read(tmp_path / "small").ngrams.matrix.shape == (100, 16)
+    assert "n-grams" not in cli("convert", tmp_path / "full", tmp_path / "small.vec", "--words", 50).err

@@ -83,7 +83,9 @@ def convert(
     facts = {"path": str(target), "format": format, "holds": holds, "words": rows, "dim": dim}
     if shrinks:
         facts |= {
-            "ngrams": len(embeddings.ngrams.ids) if embeddings.ngrams else 0,
+            "ngrams": len(embeddings.ngrams.ids)
+            if embeddings.ngrams and formats.can_hold_model(format)
+            else 0,
             "source_bytes": _size(source),
             "bytes": _size(target),
             "neighbours_kept": shrinking.neighbours_kept(original, embeddings.matrix, dtype),

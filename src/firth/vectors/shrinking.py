@@ -11,7 +11,8 @@ from firth.formats.mapping import stacked
 from firth.formats.quantized import quantize
 from firth.formats.streams import row_blocks
 from firth.formats.subwords import count_uses
-from firth.text import Key
+from firth.text import Key, Tokenizer
+from firth.text.phrasebook import Phrasebook
 from firth.vectors import search
 from firth.vectors.checks import require_count, require_limit
 from firth.vectors.ranking import best
@@ -30,13 +31,15 @@ def shrink(source: Embeddings, rows: np.ndarray, dim: int | None, ngrams: int | 
     if dim < width > _MAX_REDUCIBLE:
         raise ValueError(f"up to {_MAX_REDUCIBLE:,} dimensions can be reduced, not {width:,}")
     keys = [source.keys[row] for row in rows.tolist()]
-    table = source.ngrams
-    if table and ngrams is None and len(keys) < len(source.keys):
-        ngrams = int(np.count_nonzero(count_uses(keys, table)))
+    table, tokenizer = source.ngrams, source.tokenizer
+    if len(keys) < len(source.keys):
+        tokenizer = tokenizer and _joining_only(tokenizer, keys)
+        if table and ngrams is None:
+            ngrams = int(np.count_nonzero(count_uses(keys, table)))
     if table and ngrams is not None:
         table = _pruned(table, source.keys[: max(_SAMPLE, len(keys))], ngrams) if ngrams else None
     counts = None if source.counts is None else source.counts[rows]
-    kept = Embeddings(keys, _taken(source.matrix, rows), counts, source.tokenizer, table)
+    kept = Embeddings(keys, _taken(source.matrix, rows), counts, tokenizer, table)
     return kept if dim == width else _reduced(kept, dim)
 
 
@@ -58,6 +61,17 @@ def neighbours_kept(before: np.ndarray, after: np.ndarray, dtype: str = "float32
     true, _ = best(_cosines(before, asked, "float32"), k)
     found, _ = best(_cosines(after, asked, dtype), k)
     return float((true[:, :, None] == found[:, None, :]).any(axis=2).mean())
+
+
+def _joining_only(tokenizer: Tokenizer, keys: Sequence[Key]) -> Tokenizer:
+    """Without the phrases that lead to no key, so that a text has their words in their place."""
+    needed = set(keys)
+    books: list[Phrasebook] = []
+    for book in reversed(tokenizer.phrases):  # a later pass joins the phrases of earlier ones
+        scores = {phrase: score for phrase, score in book.scores.items() if book.token_for(phrase) in needed}
+        needed.update(*scores)
+        books.insert(0, replace(book, scores=scores))
+    return replace(tokenizer, phrases=tuple(books))
 
 
 def _pruned(table: NgramTable, words: Sequence[Key], count: int) -> NgramTable:
