@@ -9,7 +9,7 @@ import firth
 from firth.formats import Embeddings, NgramTable
 from firth.text import Tokenizer
 from firth.vectors.search import unit
-from firth.web.explorer import answers, keys
+from firth.web.explorer import answers, explorer, keys
 from firth.web.explorer.completion import Completer
 from firth.web.explorer.contextual import Encoder
 
@@ -113,3 +113,17 @@ def test_pickled_weights_are_not_loaded(vectors, tmp_path):
     torch.save(transformers.BertModel(config).state_dict(), tmp_path / "pytorch_model.bin")
     with pytest.raises(ValueError, match=r"cannot load .*model\.safetensors"):
         Encoder(str(tmp_path), vectors).compare("bank", "bank", "bank")
+
+
+def test_labels_stand_for_ids_in_every_view_and_bare_ids_still_work():
+    held = Embeddings(list(range(100, 130)), np.random.default_rng(0).random((30, 8), np.float32))
+    _, ask = explorer(held, "shop", "", labels=dict.fromkeys(held.keys[:-1], "Tea, green"))
+    near = ask["neighbours"]("101")
+    assert (
+        near["query"]["word"] == ask["neighbours"]("Tea, green (101)")["query"]["word"] == "Tea, green (101)"
+    )
+    assert {"Tea, green (102)", "129"} < {point["word"] for point in near["points"]}
+    assert ask["complete"]("GREEN")[0]["word"] == "Tea, green (100)"
+    assert ask["poles"]("101", "102, 103", "104")["unknown"] == []
+    first, _ = ask["sentences"]("101, 102", "103")["sentences"]
+    assert [word["word"] for word in first["words"]] == ["Tea, green (101)", "Tea, green (102)"]

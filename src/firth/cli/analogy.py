@@ -1,5 +1,16 @@
 from firth.cli.output import JsonFlag, show
-from firth.cli.queries import Count, IndexPath, Limit, ModelPath, Top, keys, neighbour_rows, searchable
+from firth.cli.queries import (
+    Count,
+    IndexPath,
+    Labels,
+    Limit,
+    ModelPath,
+    Top,
+    keys,
+    labels_for,
+    neighbour_rows,
+    searchable,
+)
 from firth.vectors.search import Method
 
 
@@ -15,6 +26,7 @@ def analogy(
     top: Top = None,
     limit: Limit = None,
     index: IndexPath = None,
+    labels: Labels = None,
     json: JsonFlag = False,
 ) -> None:
     """A is to B as C is to what?
@@ -28,4 +40,5 @@ def analogy(
     vectors = searchable(model, limit, index)
     first, second, third = keys(vectors, (a, b, c))
     found = vectors.analogy(first, second, third, k, method=method, top=top)
-    show(neighbour_rows(found, "score"), json, title=f"{a} is to {b} as {c} is to")
+    rows = neighbour_rows(found, "score", labels_for(vectors.words, labels))
+    show(rows, json, title=f"{a} is to {b} as {c} is to")

@@ -7,12 +7,14 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from firth import formats
+from firth.cli.eval_log import LogFlags, eval_log
 from firth.cli.inputs import Input
 from firth.cli.output import JsonFlag, note, show, show_json
 from firth.cli.queries import Limit, ModelPath
 from firth.remote import is_address
 from firth.vectors import Score, evaluate, evaluation, load, read_sets
 from firth.vectors.search import Method
+from firth.vectors.sets import EvaluationSet
 
 
 def eval(
@@ -24,36 +26,58 @@ def eval(
     method: Method = "add",
     unseen: Annotated[bool, Parameter(negative="")] = False,
     limit: Limit = None,
+    log: LogFlags | None = None,
     json: JsonFlag = False,
 ) -> None:
-    """Score models on rated word pairs and on analogies.
+    """Score models on rated word pairs and on analogies, or on a held-out log.
 
     Args:
-        sets: Files of word pairs or analogies, or folders of them. Further models may come first.
+        sets: Files of word pairs or analogies, folders of them, or a log. Further models may come first.
         top: Ask and answer analogies among this many words, from the most frequent.
         pair_top: The same limit for word pairs.
         method: Answer analogies by 3CosAdd or 3CosMul.
         unseen: Also score the pairs whose words have vectors only through their n-grams.
     """
     others = [path for path in sets if _is_model(path)]
-    tasks = read_sets(path for path in sets if path not in others)
-    if not tasks:
-        raise ValueError("give a file of word pairs or analogies after the model: firth eval MODEL SET...")
+    files = [path for path in sets if path not in others]
+    if not files:
+        raise ValueError(
+            "give a file of word pairs or analogies, or a log, after the model: firth eval MODEL SET..."
+        )
+    paths = list(dict.fromkeys((model, *others)))
+    clash = len({path.name for path in paths}) < len(paths)
+    models = {str(path) if clash else path.name: path for path in paths}
+    if log.log if log else _is_of_a_log(model):
+        return eval_log(models, files, log or LogFlags(), json)
+    tasks = _sets_in(files)
     results = {
         path: evaluate(load(path, limit), tasks, top=top, pair_top=pair_top, method=method, unseen=unseen)
-        for path in (model, *others)
+        for path in paths
     }
     if json:
         scored = ((str(path), one) for path in results for one in results[path])
         return show_json([{"model": path} | asdict(one, dict_factory=_record) for path, one in scored])
-    clash = len({path.name for path in results}) < len(results)
-    names = [{"model": str(path) if clash else path.name} if others else {} for path in results]
+    names = [{"model": name} if others else {} for name in models]
     tables = [
         [name | row for score in scores for row in _rows(score)]
         for name, scores in zip(names, results.values())
     ]
     show([row for rows in zip(*tables) for row in rows])  # each set has all its models together
     return note("Only covered pairs and questions are scored. Intervals are 95%.")
+
+
+def _sets_in(files: list[Path]) -> list[EvaluationSet]:
+    try:
+        return read_sets(files)
+    except ValueError as error:
+        raise ValueError(f"{error}. If this is a held-out log, add --log") from None
+
+
+def _is_of_a_log(path: Path) -> bool:
+    """Whether the model was trained on one. Three columns of a log can pass for rated pairs."""
+    with formats.fetched(path) as copy:
+        network = formats.read(copy, network=True).network if formats.detect(copy) == "firth" else None
+    return bool(network and network.settings.get("group"))
 
 
 def _is_model(path: Path) -> bool:

@@ -1,7 +1,7 @@
 """`firth explore`"""
 
 from firth import formats
-from firth.cli.queries import IndexPath, Limit, ModelPath
+from firth.cli.queries import IndexPath, Labels, Limit, ModelPath, labels_for
 from firth.cli.serving import Browser, Port, Site, serve
 from firth.web.explorer import explorer
 
@@ -15,6 +15,7 @@ def explore(
     port: Port = None,
     limit: Limit = None,
     index: IndexPath = None,
+    labels: Labels = None,
     bert: str = "google-bert/bert-base-uncased",
     browser: Browser = True,
 ) -> None:
@@ -25,6 +26,7 @@ def explore(
     """
 
     def build() -> Site:
-        return explorer(formats.read(model, limit=limit, network=limit is None), model.name, bert, index)
+        held = formats.read(model, limit=limit, network=limit is None)
+        return explorer(held, model.name, bert, index, labels_for(held.keys, labels))
 
     serve(build, port, _USUAL_PORT, browser)

@@ -17,6 +17,7 @@ Limit = Annotated[int | None, Parameter(help="Load only this many rows of the fi
 IndexPath = Annotated[
     Path | None, READ, Parameter(help="Search approximately, with this file from `firth index`.")
 ]
+Labels = Annotated[Path | None, READ, Parameter(help="A table of ids and their names, to show the names.")]
 Words = Annotated[
     Sequence[str], Parameter(negative="", consume_multiple=True, json_list=False, show_default=False)
 ]
@@ -31,5 +32,21 @@ def keys(vectors: Vectors, words: Iterable[str]) -> list[Key]:
     return [vectors.lexicon.typed(word) for word in words]
 
 
-def neighbour_rows(found: Iterable[tuple[Key, float]], score: str = "cosine") -> list[dict[str, Any]]:
-    return [{"word": word, score: value} for word, value in found]
+def labels_for(ids: Iterable[Key], table: Path | None) -> dict[Key, str]:
+    """The names that --labels gives to a model's keys."""
+    if table is None:
+        return {}
+    from firth.text.labels import read_labels
+
+    return read_labels(table, ids)
+
+
+def neighbour_rows(
+    found: Iterable[tuple[Key, float]],
+    score: str = "cosine",
+    labels: dict[Key, str] | None = None,
+    heading: str = "word",
+) -> list[dict[str, Any]]:
+    if labels:
+        return [{heading: word, "label": labels.get(word), score: value} for word, value in found]
+    return [{heading: word, score: value} for word, value in found]

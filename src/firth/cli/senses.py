@@ -1,10 +1,11 @@
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from firth.cli.output import JsonFlag, show, show_json
-from firth.cli.queries import IndexPath, Limit, ModelPath, Top, searchable
+from firth.cli.queries import IndexPath, Labels, Limit, ModelPath, Top, labels_for, searchable
+from firth.text.labels import labelled
 from firth.vectors import clusters
 
 
@@ -19,6 +20,7 @@ def senses(
     top: Top = clusters.TOP,
     limit: Limit = None,
     index: IndexPath = None,
+    labels: Labels = None,
     json: JsonFlag = False,
 ) -> None:
     """Group a word's neighbours by sense.
@@ -33,6 +35,8 @@ def senses(
     found = clusters.senses(
         vectors, vectors.lexicon.typed(word), k, size=size, neighbours=neighbours, top=top
     )
+    if names := labels_for(vectors.words, labels):
+        found = [replace(sense, words=tuple(labelled(key, names) for key in sense.words)) for sense in found]
     if json:
         return show_json([asdict(sense) for sense in found])
     rows = [{"cosine": sense.similarity, "words": ", ".join(map(str, sense.words))} for sense in found]

@@ -4,7 +4,19 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from firth.cli.output import JsonFlag, note, show
-from firth.cli.queries import Count, IndexPath, Limit, ModelPath, Top, Words, keys, neighbour_rows, searchable
+from firth.cli.queries import (
+    Count,
+    IndexPath,
+    Labels,
+    Limit,
+    ModelPath,
+    Top,
+    Words,
+    keys,
+    labels_for,
+    neighbour_rows,
+    searchable,
+)
 from firth.formats import require_output
 from firth.vectors.neighbours import table_suffix
 
@@ -20,6 +32,7 @@ def similar(
     top: Top = None,
     limit: Limit = None,
     index: IndexPath = None,
+    labels: Labels = None,
     every: Annotated[bool, Parameter(name="--all", negative="")] = False,
     output: Annotated[Path | None, Parameter(name=["-o", "--output"])] = None,
     force: Annotated[bool, Parameter(negative=())] = False,
@@ -39,8 +52,8 @@ def similar(
     if every or output:
         if not (every and output):
             raise ValueError("--all and -o go together: firth similar MODEL --all -o FILE")
-        if words or plus or minus or among or json:
-            raise ValueError("--all writes a table of every word, so it takes no words and no --json")
+        if words or plus or minus or among or labels or json:
+            raise ValueError("--all writes a table of every word, so it takes no words, --labels or --json")
         table_suffix(output)
         require_output(output, "neighbours", [model, index] if index else [model], force=force)
         searchable(model, limit, index).save_neighbours(output, k, top=top, progress=True)
@@ -57,5 +70,6 @@ def similar(
         "among": keys(vectors, among) or None,
     }
     found = vectors.similar(queries, k, **options) if queries else [vectors.similar(None, k, **options)]
-    labels = [{"query": query} for query in queries] if len(queries) > 1 else [{}]
-    show([label | row for label, near in zip(labels, found) for row in neighbour_rows(near)], json)
+    names = labels_for(vectors.words, labels)
+    heads = [{"query": query} for query in queries] if len(queries) > 1 else [{}]
+    show([head | row for head, near in zip(heads, found) for row in neighbour_rows(near, labels=names)], json)

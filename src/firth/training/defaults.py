@@ -40,4 +40,7 @@ def with_defaults_chosen(
 
 def summary(settings: Settings) -> str:
     """The settings that may have been chosen, as a user would give them."""
-    return ", ".join(f"{name}={getattr(settings, name)}" for name in (*BY_SIZE, "centre", "spelling"))
+    unusual = [name for name in ("window", "negative") if getattr(settings, name) != getattr(Settings, name)]
+    return ", ".join(
+        f"{name}={getattr(settings, name)}" for name in (*BY_SIZE, "centre", "spelling", *unusual)
+    )

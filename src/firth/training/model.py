@@ -1,7 +1,7 @@
 """A trained model, and `train`, which makes one."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -19,12 +19,13 @@ from firth.training.checkpoint import checkpoint_path
 from firth.training.history import Epoch
 from firth.training.inherit import stored_settings
 from firth.training.options import Options
-from firth.training.prediction import word_probabilities
+from firth.training.prediction import Predictor
+from firth.training.recommending import Recommendation, Recommender, recommender_of
 from firth.training.run import run
 from firth.training.signals import Signals
 from firth.vectors import Vectors
 from firth.vectors.checks import require_count
-from firth.vectors.table import as_list
+from firth.vectors.table import as_list, is_batch
 
 TableName = Literal["input", "output", "sum", "concatenation"]
 
@@ -147,12 +148,40 @@ class Model:
             raise ValueError("a prediction needs at least one word")
         if self.settings.kind.cbow:
             hidden = hidden.mean(axis=0, keepdims=True)
-        with np.errstate(all="ignore"):
-            chances = word_probabilities(self.embeddings, self.settings, hidden).mean(axis=1)
-        if np.isnan(chances).any():
-            raise ValueError("the model is damaged: its output rows hold NaN, or values too large to use")
+        chances = Predictor(self.embeddings, self.settings).probabilities(hidden).mean(axis=0)
         best = np.argsort(-chances, kind="stable")[:k]
         return [(self.embeddings.keys[row], float(chances[row])) for row in best]
+
+    def recommend(
+        self,
+        items: Key | Iterable[Key] | Iterable[Iterable[Key]],
+        k: int = 10,
+        repeats: bool = False,
+        *,
+        among: Iterable[Key] | None = None,
+        exclude: Iterable[Key] | None = None,
+    ) -> Recommendation | list[Recommendation]:
+        """The `k` items that go best with some items, as `[(item, chance), ...]`.
+
+        Unknown items are passed over. If none is known, the answer is the most popular.
+
+        Args:
+            items: One item or several, the latest last. A list of lists is a batch.
+            k: How many items to return.
+            repeats: Let the given items be recommended again.
+            among: Recommend only these items.
+            exclude: Never recommend these items.
+        """
+        listed = as_list(items)
+        if any(map(is_batch, listed)):
+            return self.recommender.recommend(listed, k, repeats, among, exclude)
+        query = set(listed) if isinstance(items, Set) else listed
+        return self.recommender.recommend([query], k, repeats, among, exclude)[0]
+
+    @cached_property
+    def recommender(self) -> Recommender:
+        """What answers `recommend`."""
+        return recommender_of(self.embeddings, self.settings)
 
     def __repr__(self) -> str:
         settings, size = self.settings, f"{len(self.embeddings.keys):,} words × {self.settings.dim}"

@@ -20,8 +20,10 @@ from firth.text.reading import scan_held_out
 from firth.training.checkpoint import Checkpoints, checkpoint_path, model_bytes, require_no_unfinished_run
 from firth.training.cluster import open_cluster_backend, read_on_cluster, shards_here
 from firth.training.defaults import BY_SIZE, summary
+from firth.training.habits import keep_habits
 from firth.training.history import Epoch, RunState
 from firth.training.inherit import first_rate, inherited_settings, observed_counts, with_implied_counts
+from firth.training.item_defaults import holds_items, with_item_defaults
 from firth.training.learner import Learner, prepare
 from firth.training.loop import Loop
 from firth.training.monitor import Monitor, best_epoch
@@ -51,6 +53,11 @@ def run(
         corpus.require_pairs()
         settings = settings.changed(ordered=corpus.ordered)
         held_out = _held_out(options, corpus, settings)
+        chosen = [name for name in BY_SIZE if getattr(settings, name) is None]
+        if of_items := holds_items(corpus):  # further training keeps the model's own window and negatives
+            settings = with_item_defaults(
+                settings, corpus, vars(settings) if base and base.network else changes
+            )
         learner = _learner(corpus, settings, base)
         learner.freeze(frozen)
         report(Progress("settings", 1, 1, summary(learner.job.settings), is_note=True))
@@ -58,8 +65,10 @@ def run(
             require_space(options.output, model_bytes(learner))
         monitor = Monitor(learner, held_out, options.patience, sets, options.callback)
         state = _fit(learner, corpus, monitor, options, report, signals)
-    chosen = [name for name in BY_SIZE if getattr(settings, name) is None]
-    return _finish(learner, state, chosen, corpus.holds), state.history
+        model = _finish(learner, state, chosen, corpus.holds)
+        if of_items and corpus.ordered:
+            keep_habits(model, learner.job.settings, corpus)
+    return model, state.history
 
 
 def _reading(

@@ -7,23 +7,27 @@ from typing import Any
 
 from firth.files import StrPath
 from firth.formats import Embeddings
+from firth.text import Key
 from firth.vectors import Vectors
 from firth.web.explorer import answers
 from firth.web.explorer.completion import Completer
 from firth.web.explorer.contextual import Encoder
+from firth.web.explorer.labels import LabelledLexicon
 from firth.web.explorer.overview import overview
 from firth.web.page import page
 
 
 def explorer(
-    held: Embeddings, name: str, bert: str, index: StrPath | None = None
+    held: Embeddings, name: str, bert: str, index: StrPath | None = None, labels: dict[Key, str] | None = None
 ) -> tuple[str, dict[str, Callable[..., Any]]]:
-    """The page for what a file holds, and the functions that answer it, with its `index` if given."""
+    """The page for what a file holds, and the functions that answer it, with its `index` and `labels`."""
     vectors = Vectors.from_embeddings(held)
     if not len(vectors):
         raise ValueError(f"{name} holds no words")
     if index:
         vectors = vectors.indexed(index)
+    if labels:
+        vectors.lexicon = LabelledLexicon(vectors.lexicon, labels)
     completer, encoder = Completer(vectors), Encoder(bert, vectors)
 
     def prepare() -> dict[str, Any]:
@@ -45,5 +49,5 @@ def explorer(
         "sentences": partial(answers.sentences, vectors),
         "contextual": encoder.compare,
     }
-    data = {"name": name, **overview(held, vectors), "contextual": encoder.status()}
+    data = {"name": name, **overview(held, Vectors.from_embeddings(held)), "contextual": encoder.status()}
     return page("explore", data), questions
