@@ -38,7 +38,8 @@ def eval(
         method: Answer analogies by 3CosAdd or 3CosMul.
         unseen: Also score the pairs whose words have vectors only through their n-grams.
     """
-    others = [path for path in sets if _is_model(path)]
+    is_log = log.log if log else _is_of_a_log(model)
+    others = list(filter(_is_firth_file if is_log else _is_model, sets))  # a log can pass for vectors
     files = [path for path in sets if path not in others]
     if not files:
         raise ValueError(
@@ -47,7 +48,7 @@ def eval(
     paths = list(dict.fromkeys((model, *others)))
     clash = len({path.name for path in paths}) < len(paths)
     models = {str(path) if clash else path.name: path for path in paths}
-    if log.log if log else _is_of_a_log(model):
+    if is_log:
         return eval_log(models, files, log or LogFlags(), json)
     tasks = _sets_in(files)
     results = {
@@ -78,6 +79,11 @@ def _is_of_a_log(path: Path) -> bool:
     with formats.fetched(path) as copy:
         network = formats.read(copy, network=True).network if formats.detect(copy) == "firth" else None
     return bool(network and network.settings.get("group"))
+
+
+def _is_firth_file(path: Path) -> bool:
+    with formats.fetched(path) as copy:
+        return copy.is_file() and formats.detect(copy) == "firth"
 
 
 def _is_model(path: Path) -> bool:

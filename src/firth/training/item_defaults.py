@@ -17,7 +17,7 @@ _COMMONEST = 10_000  # tokens that tell ids from words
 
 
 def holds_items(corpus: Corpus) -> bool:
-    """Whether it is a log, sets, or mostly ids. In token lists an id holds a digit; in text it is a number."""
+    """Whether it is a log, sets, or mostly ids. In lists ids hold a digit; in text they are numbers."""
     if corpus.holds == "walks":
         return False
     if corpus.holds == "log" or not corpus.ordered:

@@ -142,7 +142,7 @@ def _keys_in(piece: Key, vectors: WordTable, foreign: bool) -> Sequence[Key]:
         return [piece]
     parts = [piece] if vectors.tokenizer and vectors.tokenizer.version == 1 else _BETWEEN_IDS.split(piece)
     ids = [vectors.lexicon.typed(part) for part in parts if part]
-    if any(isinstance(key, int) for key in ids):
+    if not set(ids) <= set(parts):
         return ids
     if not foreign:
         return [piece]

@@ -122,7 +122,7 @@ def sentences(vectors: Vectors, first: str, second: str) -> Record:
 
 def _sentence(vectors: Vectors, text: str, place: str) -> Record:
     """The tokens that `embed` finds, each with the vector that it uses, or with None if it drops it."""
-    if not isinstance(next(iter(vectors.lexicon.index)), str):  # no integer holds a comma
+    if not isinstance(vectors.words[0], str):  # no integer holds a comma
         text = _COMMAS.sub(" ", text)
     own_function = vectors.tokenizer and vectors.tokenizer.kind == "function"  # which no file can hold
     split = str.split if own_function else None
