@@ -2,9 +2,11 @@
 
 import dataclasses
 import numbers
+import os
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from firth import machine
@@ -34,8 +36,26 @@ Seed = Annotated[int, Range(0, 2**64 - 1)]
 
 if TYPE_CHECKING:
     TokenizerChoice = str | Callable[[str], Iterable[str]]
+    Stopwords = Any  # a path or any iterable of keys, which becomes a tuple of strings
 else:  # flags derive from the annotations, and a command line cannot give a function
     TokenizerChoice = str
+    Stopwords = str | None
+
+
+def _stopwords_in(given: Any) -> tuple[str, ...] | None:
+    """The words of a list or a file. In a file, white space or commas part them, and `# ` opens a comment."""
+    if isinstance(given, str | os.PathLike):
+        try:
+            text = Path(given).expanduser().read_text("utf-8-sig")
+        except FileNotFoundError:
+            raise FileNotFoundError(2, "no such file of stopwords; firth has no lists", str(given)) from None
+        except UnicodeError:
+            raise ValueError(f"the stopwords in {given} must be UTF-8 text") from None
+        given = re.findall(r'[^\s,;"]+', re.sub(r"(?m)(^|\s)# .*", "", text))
+    words = list(given) if isinstance(given, Iterable) else [] if given is None else [None]
+    if not all(isinstance(word, str | numbers.Integral) for word in words):
+        raise ValueError(f"stopwords must be a list of words or a file's path, not {given!r:.60}")
+    return tuple(sorted(set(map(str, words)))) or None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +80,8 @@ class TextSettings(Checked):
     """Whether order matters within a sentence or group. If not, contexts are drawn afresh in each epoch."""
     quoting: bool | None = None
     """Whether quotation marks enclose the fields of a CSV or TSV file, or are part of its texts."""
+    stopwords: Stopwords = None
+    """Words to leave out: a UTF-8 file of them or, in Python, a list."""
     min_count: Annotated[int, Range(1)] = 5
     """Leave out words seen fewer times than this."""
     max_vocabulary: Annotated[int | None, Range(1)] = None
@@ -93,6 +115,7 @@ class TextSettings(Checked):
             ) from None
         self._check_columns()
         self._check_phrases()
+        object.__setattr__(self, "stopwords", _stopwords_in(self.stopwords))
 
     def _check_columns(self) -> None:
         for name in "column", "group", "order":

@@ -72,7 +72,8 @@ def bag_of_words(texts: Source, *, progress: bool | Report = False, **settings: 
     counts = matrix.sum(axis=0)
     if has_texts:
         note_unsegmented(seen, counts, tokenizer)
-    words = choose_words(seen, counts, chosen)
+    is_stopped = np.array(list(map(tokenizer.stopping(chosen.stopwords).stops, seen)), bool)
+    words = choose_words(seen, counts * ~is_stopped, chosen)
     return Table(words, matrix[:, numbering.number(words)].sorted_indices())
 
 

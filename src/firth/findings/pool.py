@@ -22,6 +22,7 @@ from firth.text.stream import IdStream
 
 Unit = Literal["file", "sentence"]
 
+_OF_THE_WHOLE = ("phrase", "stopwords")  # settings that wait until the parts are joined
 _BYTES_PER_TOKEN = 32  # at the peak, while the ids are drawn or sorted
 
 
@@ -85,7 +86,7 @@ def _listed(source: Source) -> Source:
 
 def _scan_each(pieces: list[Source], settings: Settings, report: Report) -> list[Corpus]:
     """Those of `pieces` that hold a word. Notes that begin alike are given as one."""
-    plain = {name: getattr(Settings, name) for name in vars(settings) if name.startswith("phrase")}
+    plain = {name: getattr(Settings, name) for name in vars(settings) if name.startswith(_OF_THE_WHOLE)}
     parts, alike = [], defaultdict(list)
     with warnings.catch_warnings(record=True, action="always") as notes:
         for done, piece in enumerate(pieces):
@@ -120,4 +121,5 @@ def _joined(parts: list[Corpus], settings: Settings, report: Report) -> Corpus:
     )
     if settings.phrases:
         corpus = learn_phrases(corpus, settings, report)
+    corpus = scan(corpus, settings)  # without the stopwords
     return corpus.select(choose_words(corpus.words, corpus.counts, settings))

@@ -138,7 +138,7 @@ def scan(
     tokenizer: Tokenizer | None = None,
     report: Report = silent,
 ) -> Corpus:
-    """Read a source into ids of every distinct token, in order of first appearance.
+    """Read a source into ids of every distinct token but the stopwords, in order of first appearance.
 
     Args:
         source: A path, a list of `Path`s, or an iterable of texts or of token lists.
@@ -148,6 +148,10 @@ def scan(
         report: Is told the progress.
     """
     corpus = source if isinstance(source, Corpus) else _scan_sentences(source, settings, tokenizer, report)
+    if (tokenizer := corpus.tokenizer.stopping(settings.stopwords)).stopwords:
+        corpus = dataclasses.replace(corpus, tokenizer=tokenizer)
+        if len(kept := [word for word in corpus.words if not tokenizer.stops(word)]) < len(corpus.words):
+            corpus = corpus.select(kept, settings.thread_count)
     if settings.ordered in (None, corpus.ordered):
         return corpus
     return dataclasses.replace(corpus, ordered=settings.keeps_order)

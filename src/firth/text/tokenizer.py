@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 from firth.settings import TextSettings, checked
@@ -31,6 +31,7 @@ class Tokenizer:
         phrases: The phrases to join, with one book for each pass.
         function: From a line to its tokens, for the kind "function".
         version: The rules to follow. Version 1 has Unicode's word boundaries and Python's lower case alone.
+        stopwords: Tokens that training and `embed` leave out, once phrases are joined.
     """
 
     kind: Kind = "words"
@@ -38,6 +39,7 @@ class Tokenizer:
     phrases: tuple[Phrasebook, ...] = ()
     function: Callable[[str], Iterable[str]] | None = field(default=None, compare=False)
     version: Version = 2
+    stopwords: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         checked("the tokeniser's kind", self.kind, Kind)
@@ -53,6 +55,14 @@ class Tokenizer:
         if settings.tokenizer == "uax29":
             return cls("words", settings.lowercase, version=1)
         return cls("words" if settings.tokenizer == "words" else "spaces", settings.lowercase)
+
+    def stopping(self, words: Iterable[str] | None) -> Self:
+        """A copy with these stopwords too, spelt as its tokens are."""
+        return replace(self, stopwords=self.stopwords.union(map(self.normalize, words))) if words else self
+
+    def stops(self, token: Key) -> bool:
+        """Whether `token` is a stopword."""
+        return str(token) in self.stopwords
 
     def __call__(self, text: str) -> list[str]:
         """The tokens of `text`. No phrase crosses the end of a line."""
@@ -129,15 +139,19 @@ class Tokenizer:
     def to_json(self) -> dict[str, Any]:
         """The record that a model's file keeps. It cannot hold the function."""
         phrases = [book.to_json() for book in self.phrases]
-        return {"kind": self.kind, "lowercase": self.lowercase, "phrases": phrases, "version": self.version}
+        record = {"kind": self.kind, "lowercase": self.lowercase, "phrases": phrases, "version": self.version}
+        return record | {"stopwords": sorted(self.stopwords)} if self.stopwords else record
 
     @classmethod
     def from_json(cls, record: Any) -> Self:
         """The tokeniser of a `record` from `to_json`. One that names no version follows version 1."""
         match record:
+            case {"stopwords": words} if not isinstance(words, list):
+                raise ValueError("the tokeniser's record is damaged: its stopwords are no list")
             case {"kind": kind, "lowercase": bool(lowercase), "phrases": list(phrases)}:
+                stopwords = frozenset(map(str, record.get("stopwords", ())))
                 books = tuple(map(Phrasebook.from_json, phrases))
-                return cls(kind, lowercase, books, version=record.get("version", 1))
+                return cls(kind, lowercase, books, version=record.get("version", 1), stopwords=stopwords)
         raise ValueError("the tokeniser's record is damaged: it needs kind, lowercase and phrases")
 
 

@@ -47,11 +47,13 @@ def inherited_settings(base: Embeddings, changes: dict[str, Any]) -> Settings:
     if base.network:
         fixed += ["objective", "subwords"]
     if base.tokenizer:
-        fixed += [name for name in changes if name.startswith("phrase")]
+        fixed += [name for name in changes if name.startswith(("phrase", "stopwords"))]
     for name in fixed:
         was, now = getattr(stored, name), getattr(settings, name)
         if now != was:
-            raise ValueError(f"further training cannot change {name}: the model has {was!r}, not {now!r}")
+            raise ValueError(
+                f"further training cannot change {name}: the model has {was!r:.80}, not {now!r:.80}"
+            )
     if base.tokenizer and "tokenizer" in changes:
         own, asked = base.tokenizer, Tokenizer.of(settings)
         if asked.kind != own.kind or asked.version < own.version:

@@ -96,10 +96,15 @@ def look_up_tokens(
     foreign = vectors.tokenizer is None and tokenizer is None
     if (foreign or chosen.kind == "tokens") and any(isinstance(text, str) for text in texts):
         encoded = _match_keys(encoded, vectors, foreign)
+    if vectors.tokenizer and vectors.tokenizer.stopwords:  # n-grams would give them vectors
+        stops, normalize = vectors.tokenizer.stops, vectors.lexicon.normalize
+        keys = ["" if stops(normalize(word)) else word for word in encoded.words]
+    else:
+        keys = encoded.words
     if vectors.ngrams is None and vectors.storage.dtype == np.float32 and vectors.stored.flags.c_contiguous:
-        rows = vectors.lexicon.rows(encoded.words)
+        rows = vectors.lexicon.rows(keys)
         return TextTokens(vectors, encoded, vectors.stored, rows, rows)
-    table, rows, known = vectors.find(encoded.words)
+    table, rows, known = vectors.find(keys)
     order = rows.argsort(kind="stable")  # the model's own order, so that no sum depends on its batch
     return TextTokens(vectors, encoded, table[order], np.where(known, order.argsort(), -1), rows)
 
