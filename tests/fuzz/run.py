@@ -102,6 +102,9 @@ def make_originals():
         archive.writestr("README", "Vectors of 2019")
         archive.write("word2vec-binary")
     yield "archive", [damage.integer], None
+    Path("spaces.edges").write_text("# roads\n1 2 0.5\n2 3 {'weight': 2}\n3 1 1\n4\n", "utf-8")
+    Path("commas.edges").write_text('Roads\nfrom,to,weight\n"new york",is,2\nis,café,1e-3\n', "utf-8")
+    yield from ((name, [damage.decimal, damage.cell], None) for name in ("spaces.edges", "commas.edges"))
     Path("spark").mkdir()
     for number in range(2):
         model.vectors.save(f"spark/part-{number}.parquet")
@@ -165,6 +168,9 @@ def uses(path, random):
     if path.endswith(".checkpoint"):
         kind = path.removesuffix(".checkpoint")
         yield lambda: firth.train(TEXT, output=kind, resume=True, **run_of(kind))
+        return
+    if path.endswith(".edges"):
+        yield lambda: firth.walks(path, length=9, q=3, directed=random.random() < 0.5, threads=1)
         return
     if path == "index":
         yield lambda: indexable().indexed(path).similar(range(30), top=random.choice([None, 1500]))
@@ -263,6 +269,8 @@ def main(first, cases, names=""):
     for name, _, opened in originals:  # all that is compiled or loaded once, before the caps
         if name.startswith("log."):
             read_log(name, "date")
+        elif name.endswith(".edges"):
+            firth.walks(name)
         elif not name.endswith(("checkpoint", "index", "Phrases")):
             query(firth.train(MORE, start=opened or name, **ONCE).vectors)
     cap_memory()

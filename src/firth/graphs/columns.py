@@ -26,8 +26,8 @@ class Columns(NamedTuple):
     def named(cls, header: Sequence[str]) -> "Columns":
         """The columns whose names say what they hold, or else the first ones that have a name."""
         names = list(map(_plain, header))
-        first = 1 if len(names) > 2 and not names[0] else 0  # pandas and R write row numbers there
-        source, target = named_ends(header) or (first, first + 1)
+        places = [place for place, name in enumerate(names) if name]  # row numbers have no name
+        source, target = named_ends(header) or (places[:2] if len(places) > 1 else (0, 1))
         weight = names.index("weight") if "weight" in names else max(source, target) + 1
         has_weight = weight < len(names) and not _NOT_A_WEIGHT.fullmatch(names[weight])
         return cls(source, target, weight if has_weight else None)

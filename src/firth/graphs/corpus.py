@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -86,7 +86,7 @@ def walks(
     ids = IdStream(counted(_blocks(graph, settings, common)))
     corpus = Walks(graph.nodes, counts, Tokenizer("tokens"), int(counts.sum()), total, ids, holds="walks")
     by_count = [graph.nodes[row] for row in np.argsort(-counts, kind="stable").tolist()]
-    return corpus.select(by_count, common.thread_count)
+    return cast(Walks, corpus.select(by_count, common.thread_count))
 
 
 def _blocks(graph: Graph, settings: WalkSettings, common: Settings) -> Iterator[np.ndarray]:

@@ -13,6 +13,7 @@ from firth.text.decoding import split_lines
 
 LONGEST_LINE = 100_000  # characters
 
+_MOST_UNNAMED = 4  # columns: two nodes, a weight and a time. More would be a list of neighbours
 _FIRST_ROWS, _TITLE_ROWS = 1000, 30
 _OTHER_FORMATS = (".adjlist", ".dot", ".gexf", ".gml", ".graphml", ".gv", ".json", ".jsonl", ".mtx", ".net")
 _REMARK = re.compile(r'\s#(\s[^"]*)?$')
@@ -21,7 +22,9 @@ _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
 _ATTRIBUTES = re.compile(r"\s(\{('.*)?\})$")  # as NetworkX writes them
 _SPACED_WITH_COMMA = re.compile(r"[^\s,]+\s+[^\s,]+\s+(\d+,\d+|\{.*)")
 _ANY_SEPARATOR = re.compile(r"[\s,;|]")
-_PAIRED_NAMES = re.compile(r"(\D{2,})[1a] \1[2b]|\D*id \D*id")  # gene_a and gene_b, or user_id and friend_id
+_PAIRED_NAMES = re.compile(
+    r"([a-z_ ]{3,})[1a] \1[2b]|\D*[_ ]id \D*[_ ]id"
+)  # gene_a and gene_b, or user_id and friend_id
 
 
 def read_edge_list(name: str, blocks: Iterator[str], settings: WalkSettings) -> Iterator[Edge]:
@@ -45,12 +48,12 @@ def read_edge_list(name: str, blocks: Iterator[str], settings: WalkSettings) -> 
         width, columns = len(rows[above - 1]), Columns.named(rows[above - 1])
     else:
         width = next((len(row) for row in rows[above:] if len(row) > 1), 2)
-        columns = Columns(weight=2 if width > 2 else None)
+        width, columns = min(width, _MOST_UNNAMED), Columns(weight=2 if width > 2 else None)
     if not settings.weighted:
         columns = columns._replace(weight=None)
     for number, line in itertools.chain(head[above:], lines):
         try:
-            if len(row := _split(line, separator)) == 1 and _ANY_SEPARATOR.search(line) and '"' not in line:
+            if len(row := _split(line, separator)) == 1 and _ANY_SEPARATOR.search(row[0]) and '"' not in line:
                 _require_one_node(line, separator)
             yield _edge(row, width, columns)
         except ValueError as error:
@@ -95,10 +98,15 @@ def _find_separator(lines: list[str]) -> str | None:
         if separator == ",":
             parted = [line for line in parted if not _SPACED_WITH_COMMA.fullmatch(line)]
         if 2 * len(parted) > len(lines):
-            # Tabs and spaces may be mixed, unless a name holds a space or a cell is empty.
-            is_space = separator == "\t" and all(_split(line, "\t") == _split(line, None) for line in parted)
-            return None if is_space or separator == " " else separator
+            is_space = separator == " " or (separator == "\t" and _tabs_are_padding(parted))
+            return None if is_space else separator
     return None
+
+
+def _tabs_are_padding(lines: list[str]) -> bool:
+    """Tabs and spaces may be mixed or repeated, unless a name holds a space or a cell is empty."""
+    has_spaces = any(" " in cell for line in lines for cell in _split(line, "\t"))
+    return not has_spaces and len({len(line.split()) for line in lines}) == 1
 
 
 def _split(line: str, separator: str | None) -> list[str]:
@@ -107,7 +115,9 @@ def _split(line: str, separator: str | None) -> list[str]:
         return [*_split(line[: attributes.start()], separator), attributes[1]]
     if '"' in line:
         line = line if separator else line.replace("\t", " ")
-        cells = next(csv.reader([line], delimiter=separator or " ", skipinitialspace=True))
+        cells = next(csv.reader([line + "\n"], delimiter=separator or " ", skipinitialspace=True))
+        if cells[-1].endswith("\n"):
+            raise ValueError(f"a quotation mark is not closed in {line!r:.60}")
     else:
         cells = line.split(separator)
     cells = list(map(str.strip, cells))
@@ -127,7 +137,7 @@ def _rows_above_edges(rows: list[list[str]]) -> int:
     named = [place for place, row in enumerate(rows) if not any(map(_NUMBER.fullmatch, row[:2]))]
     titles, body = len(named), rows[len(named) :]
     is_top = named == list(range(titles)) and titles <= _TITLE_ROWS
-    is_numbered = all(_NUMBER.fullmatch(cell) for row in body for cell in row[:2])
+    is_numbered = all(_NUMBER.fullmatch(cell) for row in body for cell in row[:2] if cell)
     return titles if is_top and is_numbered and any(len(row) > 1 for row in body) else 0
 
 
@@ -135,13 +145,13 @@ def _is_header(row: list[str], below: list[list[str]]) -> bool:
     """Whether `row` reads as the names of columns, and they are not also nodes."""
     nodes = {cell.casefold() for other in below for cell in other[:2]}
     names = [cell.casefold() for cell in row[:2]]
-    if named_ends(row):
-        return (len(row) > 2 and not _NUMBER.fullmatch(row[2])) or nodes.isdisjoint(names)
+    if any(map(_NUMBER.fullmatch, row)):
+        return False
+    if below and len(below[0]) == len(row) > 2 and _NUMBER.fullmatch(below[0][-1]):  # a word above a weight
+        return bool(named_ends(row)) or nodes.isdisjoint(names)
     if paired := _PAIRED_NAMES.fullmatch(" ".join(names)):
         return not any(node.startswith(paired[1] or tuple(names)) for node in nodes)
-    is_as_wide = bool(below) and len(below[0]) == len(row) > 2
-    is_named = is_as_wide and not any(map(_NUMBER.fullmatch, row)) and nodes.isdisjoint(names)
-    return is_named and bool(_NUMBER.fullmatch(below[0][-1]))
+    return bool(named_ends(row)) and nodes.isdisjoint(names)
 
 
 def _require_one_node(line: str, separator: str | None) -> None:
@@ -158,11 +168,15 @@ def _edge(row: list[str], width: int, columns: Columns) -> Edge:
         return row[0], None, NO_WEIGHT
     if len(row) > width:
         raise ValueError(
-            f"{len(row)} fields, where the first row has {width}. Each row must hold one edge: two nodes, "
-            "and a weight in all rows or in none"
+            f"{len(row)} fields, where {width} were expected. Each row must hold one edge: two nodes, "
+            "and a weight in all rows or in none. Other columns need a header"
         )
     row += [""] * (width - len(row))
     source, target = row[columns.source], row[columns.target]
     if not source or not target:
         raise ValueError("a node is missing")
-    return source, target, NO_WEIGHT if columns.weight is None else read_weight(row[columns.weight])
+    if columns.weight is None:
+        return source, target, NO_WEIGHT
+    if not row[columns.weight]:
+        raise ValueError("the weight is missing; give each edge one, or add --no-weighted (weighted=False)")
+    return source, target, read_weight(row[columns.weight])

@@ -37,6 +37,14 @@ class Graph:
             return self
         return Graph(self.nodes, matrix + (sparse.triu(matrix, 1) + sparse.tril(matrix, -1)).T)
 
+    def renamed(self, keys: list[Any]) -> "Graph":
+        """With a key for each node. Those that share one become one node."""
+        ids: dict[Hashable, int] = {}
+        new = np.array([ids.setdefault(key, len(ids)) for key in keys], np.int32)
+        edges = self.matrix.tocoo()
+        places = new[edges.row], new[edges.col]
+        return Graph(list(ids), sparse.csr_array((edges.data, places), shape=(len(ids), len(ids))))
+
     def sorted(self) -> "Graph":
         """With the nodes in the order of their keys, so that the order of the edges changes no walk."""
         nodes = self.nodes

@@ -1,6 +1,7 @@
 """What a graph may be: files of edges, a SciPy matrix, a NetworkX graph, a data frame or pairs."""
 
 import numbers
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any
@@ -18,13 +19,15 @@ from firth.text.files import FileReader
 from firth.text.folders import list_files
 from firth.text.reading import as_integers
 
+_WHOLE_FLOAT = re.compile(r"-?[0-9]+\.(0+|[0-9]+[eE]\+[0-9]+)")
+
 
 def read_graph(source: Any, settings: WalkSettings, text: TextSettings) -> Graph:
     """The graph, ready to walk: its keys are in order, and every edge has a weight above 0."""
     is_directed = False
     if files := list_files(source):
         graph = Graph.of(FileReader(files, text).parsed(partial(read_edge_list, settings=settings)))
-        graph = Graph(as_integers(graph.nodes), graph.matrix)
+        graph = graph.renamed(_keys_in_text(graph.nodes))
     elif sparse.issparse(source):
         graph, is_directed = _from_matrix(source, settings.weighted), True
     elif hasattr(source, "is_directed"):
@@ -38,6 +41,16 @@ def read_graph(source: Any, settings: WalkSettings, text: TextSettings) -> Graph
         graph = graph.undirected()
     np.nan_to_num(graph.matrix.data, copy=False, nan=1)
     return graph.sorted()
+
+
+def _keys_in_text(names: list[str]) -> list[Key]:
+    """Integers, if all the names are whole numbers. NumPy and pandas may write 7 as 7.0e+00 or 7.0."""
+    plain: list[Key] = [
+        str(_key(float(name))) if _WHOLE_FLOAT.fullmatch(name) and abs(float(name)) < 2**53 else name
+        for name in names
+    ]
+    keys = as_integers(plain)
+    return keys if keys and isinstance(keys[0], int) else list(names)
 
 
 def _from_matrix(source: Any, weighted: bool) -> Graph:
