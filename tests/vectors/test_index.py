@@ -191,7 +191,7 @@ def test_damage_under_a_right_checksum_is_refused(exact, rough, tmp_path):
         {"lists": np.full_like(record.lists, 10**9)},
         {"centroids": record.centroids * np.nan},
         {"codebook": record.codebook[1:]},
-        {"probes": 0},
+        {"scan": 0},
     ):
         index_file.write(replace(record, **change), tmp_path / "bad")
         with pytest.raises(ValueError, match="damaged"):

@@ -19,7 +19,7 @@ LEVELS = 16  # that a code of 4 bits tells apart
 _FORMAT = "firth-index"
 _DAMAGED = "this index is damaged, so build it again"
 _TYPES = {"lists": "<i8", "sizes": "<i8", "centroids": "<f4", "codebook": "<f4"}
-_SETTINGS = {"rows": int, "dim": int, "fingerprint": str, "probes": int, "shortlist": int, "recall": float}
+_SETTINGS = {"rows": int, "dim": int, "fingerprint": str, "scan": int, "shortlist": int, "recall": float}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class IndexRecord:
     rows: int  # of the table that it was built on
     dim: int
     fingerprint: str  # the digest of that table
-    probes: int  # lists scanned for one query
+    scan: int  # rows whose codes one query reads, in whole lists
     shortlist: int  # rows that then get their true cosine
     recall: float
 
@@ -102,8 +102,8 @@ def _check(record: IndexRecord) -> None:
     if wrong:
         raise ValueError(f"{wrong[0]!r} has the wrong type")
     codes, count = code_count(record.dim), len(record.sizes)
-    effort = 1 <= record.probes <= count <= record.rows and 1 <= record.shortlist <= record.rows
-    if not (effort and 0 <= record.recall <= 1):
+    counts = count, record.scan, record.shortlist
+    if not (min(counts) >= 1 and max(counts) <= record.rows and 0 <= record.recall <= 1):
         raise ValueError("a setting is out of range")
     shapes = record.sizes.shape, record.centroids.shape, record.codebook.shape
     if shapes != ((count,), (count, codes), (codes, LEVELS)):

@@ -48,7 +48,7 @@ class Leaders:
     def _settle(self) -> None:
         queries, columns, scores = _merge(self._candidates, self._height, self._k)
         self._candidates, self._waiting = [(queries.ravel(), columns.ravel(), scores.ravel())], 0
-        self._ranking, self._threshold = (columns, scores), scores[:, -1:]
+        self._ranking, self._threshold = (columns, scores), scores[:, -1:].copy()
 
 
 def best(blocks: Iterator[np.ndarray], k: int) -> Ranking:

@@ -51,7 +51,7 @@ def build(storage: Storage, report: Report) -> IndexRecord:
         rows=len(storage),
         dim=storage.dim,
         fingerprint=fingerprint(storage),
-        probes=1,
+        scan=1,
         shortlist=1,
         recall=0.0,
     )
@@ -74,13 +74,24 @@ class InvertedFile:
         else:
             self._lend_lists()
 
-    def shortlists(self, queries: np.ndarray, length: int, probes: int, top: int) -> np.ndarray:
-        """(Q, length) rows below `top` whose codes are nearest to each query, and −1 where they run out."""
+    def shortlists(self, queries: np.ndarray, length: int, scan: int, top: int) -> np.ndarray:
+        """(Q, length) rows below `top` whose codes are nearest to each query, and −1 where they run out.
+
+        Each query reads about `scan` rows. A fixed number of lists costs twice as much on rare words.
+        """
         import faiss
 
+        ivf, directions = self._ivf, _directions(queries, self._ivf.d)
+        most = min(math.ceil(2 * scan * ivf.nlist / ivf.ntotal), ivf.nlist)
+        distances, lists = ivf.quantizer.search(directions, most)
+        sizes = self._record.sizes[lists]
+        lists[sizes.cumsum(axis=1) - sizes >= scan] = -1
+        rows, rough = np.empty((len(lists), length), np.int64), np.empty((len(lists), length), np.float32)
         selector = faiss.IDSelectorRange(0, top) if top < self._record.rows else None
-        options = faiss.SearchParametersIVF(nprobe=min(probes, self._ivf.nlist), sel=selector)
-        return self._ivf.search(_directions(queries, self._ivf.d), length, params=options)[1]
+        options = faiss.SearchParametersIVF(nprobe=most, sel=selector)
+        pointers = map(faiss.swig_ptr, (lists, distances, rough, rows))  # Python's wrapper takes no options
+        ivf.search_preassigned_c(len(lists), faiss.swig_ptr(directions), length, *pointers, False, options)
+        return rows
 
     def _copy_lists(self) -> None:
         import faiss

@@ -19,6 +19,8 @@ from firth.vectors.storage import Storage
 TUNED_K = 11  # a word and its ten neighbours
 GATHER_COST = 32  # rows of an exact batch that cost as much as one row of a shortlist
 
+_SAME = 0.999  # the cosine above which a query is taken for a word of the table
+_WIDER = 4  # how much more is scanned for any other query
 _CELLS = 1 << 20  # of the queries or shortlists in one call of FAISS, and of the rows that a thread gathers
 
 
@@ -45,18 +47,18 @@ class Index:
         return Index, (self.record, self.storage)
 
     def effort(self, k: int, rows: int) -> tuple[int, int] | None:
-        """The probes and shortlist for `k` of the first `rows` rows, or None if exact search costs less."""
+        """The scan and the shortlist for `k` of the first `rows` rows, or None if exact search costs less."""
         growth = max(k / TUNED_K, 1)
-        shortlist = max(math.ceil(self.record.shortlist * growth), k)
+        shortlist = max(math.ceil(self.record.shortlist * growth), int(k))
         if shortlist * GATHER_COST > rows:
             return None
-        return math.ceil(self.record.probes * math.sqrt(growth * self.record.rows / rows)), shortlist
+        return math.ceil(self.record.scan * math.sqrt(growth * self.record.rows / rows)), shortlist
 
-    def nearest(self, queries: np.ndarray, k: int, top: int, probes: int, shortlist: int) -> Ranking:
+    def nearest(self, queries: np.ndarray, k: int, top: int, scan: int, shortlist: int) -> Ranking:
         """The `k` best of each query's shortlist, with their true cosines."""
         rows, scores = np.empty((len(queries), k), np.int64), np.empty((len(queries), k), np.float32)
         for part in search.spans(len(queries), _CELLS // max(shortlist, self.storage.dim)):
-            candidates = self._inverted.shortlists(queries[part], shortlist, probes, top)
+            candidates = self._inverted.shortlists(queries[part], shortlist, scan, top)
             rows[part], scores[part] = self._ranked(search.unit(queries[part]), candidates, k)
         # The lists ran out, or a row of zeros, which no list holds, might rank higher.
         if (doubtful := scores[:, -1] <= 0).any():
@@ -93,6 +95,13 @@ class IndexedStorage(Storage):
         self, queries: np.ndarray, k: int, top: int | None = None, among: np.ndarray | None = None
     ) -> Ranking:
         rows = min(int(top or len(self)), len(self))
-        if among is None and (effort := self.index.effort(k, rows)):
-            return self.index.nearest(queries, k, rows, *effort)
-        return self.index.storage.nearest(queries, k, top, among)
+        if among is not None or not (effort := self.index.effort(k, rows)):
+            return self.index.storage.nearest(queries, k, top, among)
+        scan, shortlist = effort
+        found, scores = self.index.nearest(queries, k, rows, scan, shortlist)
+        # Tuning is on words. The neighbours of a query that lies between them are spread over more lists.
+        if (apart := scores[:, 0] < _SAME).any():
+            found[apart], scores[apart] = self.index.nearest(
+                queries[apart], k, rows, _WIDER * scan, shortlist
+            )
+        return found, scores

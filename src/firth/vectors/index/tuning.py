@@ -19,7 +19,7 @@ from firth.vectors.storage import Storage
 RECALL = 0.95
 
 _WORDS = 500  # in each group of a sample
-_STEP = 1.4  # by which the probes or the shortlist grow
+_STEP = 1.4  # by which the scan or the shortlist grow
 _TIE = 2e-7  # cosines this close differ only by rounding
 
 
@@ -59,9 +59,9 @@ class _Sample:
         self.index, self.queries = index, index.storage[rows[places]]
         self.floors = index.storage.nearest(self.queries, TUNED_K)[1][:, -1:] - _TIE
 
-    def recalls(self, probes: int, shortlist: int) -> np.ndarray:
+    def recalls(self, scan: int, shortlist: int) -> np.ndarray:
         """(2, words): the share of its neighbours that each word finds. It does not count itself."""
-        _, scores = self.index.nearest(self.queries, TUNED_K, len(self.index.storage), probes, shortlist)
+        _, scores = self.index.nearest(self.queries, TUNED_K, len(self.index.storage), scan, shortlist)
         return (scores[:, 1:] >= self.floors).mean(axis=1).reshape(2, -1)
 
 
@@ -76,21 +76,21 @@ def _tuned(index: Index, recall: float, report: Report) -> Index:
             stacklevel=4,
         )
         effort, measured = (1, len(index.storage)), 1.0
-    return Index(replace(index.record, probes=effort[0], shortlist=effort[1], recall=measured), index.storage)
+    return Index(replace(index.record, scan=effort[0], shortlist=effort[1], recall=measured), index.storage)
 
 
 def _least_effort(index: Index, recall: float, report: Report) -> tuple[int, int] | None:
-    """Grow the probes or the shortlist, whichever gains more, until both groups surely reach `recall`."""
-    lists, longest = len(index.record.sizes), len(index.storage) // GATHER_COST
-    sample, steps = _Sample(index, seed=1), [(min(4, lists), 3 * TUNED_K)]
-    while steps := [step for step in steps if step[1] <= longest]:
+    """Grow the scan or the shortlist, whichever gains more, until both groups surely reach `recall`."""
+    rows = len(index.storage)
+    sample, steps = _Sample(index, seed=1), [(math.isqrt(rows), 3 * TUNED_K)]
+    while steps := [step for step in steps if step[1] * GATHER_COST <= rows]:
         recalls = {step: sample.recalls(*step) for step in steps}
-        probes, shortlist = best = max(steps, key=lambda step: _assured(recalls[step]))
+        scan, shortlist = best = max(steps, key=lambda step: _assured(recalls[step]))
         if (reached := _assured(recalls[best])) >= recall:
             return best
         report(Progress("tuning", 0, detail=f"recall {reached:.3f}"))
-        steps = [(min(math.ceil(probes * _STEP), lists), shortlist)] if probes < lists else []
-        steps.append((probes, math.ceil(shortlist * _STEP)))
+        steps = [(min(math.ceil(scan * _STEP), rows), shortlist)] if scan < rows else []
+        steps.append((scan, math.ceil(shortlist * _STEP)))
     return None
 
 
