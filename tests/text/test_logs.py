@@ -1,7 +1,9 @@
 import gzip
 import io
 import json
+import signal
 import sys
+import threading
 import uuid
 import warnings
 from datetime import UTC, date, datetime, time, timedelta
@@ -288,6 +290,14 @@ def test_a_log_larger_than_the_memory_for_sorting(monkeypatch):
     log = pa.table({"user": rows // 1000, "time": rows, "item": rows % 1000})
     corpus = firth.read_corpus(log, **COLUMNS, threads=1)
     assert (corpus.read(0, len(corpus)).reshape(2000, 1001) == [*range(1000), -1]).all()
+
+
+def test_ctrl_c_stops_the_sort_and_leaves_no_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with pytest.raises(KeyboardInterrupt), grouping.open_sorter(TextSettings(threads=1)) as sorter:
+        threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+        sorter._database.execute("SELECT sum(hash(range)) FROM range(100000000000)").fetchall()
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_keys_are_spelt_as_the_model_has_them():

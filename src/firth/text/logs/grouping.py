@@ -14,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import compute
 
+from firth import termination
 from firth.settings import TextSettings
 from firth.text.logs import cells
 from firth.text.logs.batches import ROWS, Batch
@@ -41,7 +42,7 @@ _HAS_NAMES = "SELECT count(group_number) = 0 OR bool_or(group_text NOT IN (SELEC
 @contextmanager
 def open_sorter(settings: TextSettings) -> Iterator["Sorter"]:
     """An empty `Sorter`, whose files are deleted afterwards."""
-    with tempfile.TemporaryDirectory(prefix="firth-") as folder:
+    with termination.as_exception(), tempfile.TemporaryDirectory(prefix="firth-") as folder:
         config: dict[str, Any] = {
             "memory_limit": MEMORY,
             "temp_directory": folder,
@@ -56,6 +57,10 @@ def open_sorter(settings: TextSettings) -> Iterator["Sorter"]:
                 f"cannot sort the log ({str(error).splitlines()[0]}); set TMPDIR to a folder with more room"
             )
             raise OSError(errno.ENOSPC, problem, tempfile.gettempdir()) from None
+        except (RuntimeError, OSError) as error:
+            if str(error) == "Query interrupted":  # what DuckDB makes of Ctrl-C
+                raise KeyboardInterrupt from None
+            raise
 
 
 class Sorter:
