@@ -37,6 +37,12 @@ def in_order(baskets):
     return firth.train(baskets, dim=16, threads=1)
 
 
+def discounted_prediction(model, items):
+    counts = dict(zip(model.vectors.words, model.vectors.counts))
+    weights = {item: chance / counts[item] ** 0.2 for item, chance in model.predict(items, k=60)}
+    return pytest.approx({item: weight / sum(weights.values()) for item, weight in weights.items()}, rel=1e-3)
+
+
 def items_of(answer):
     return [item for item, _ in answer]
 
@@ -46,8 +52,7 @@ def test_every_kind_of_model_recommends_what_it_predicts(kind, baskets):
     named = [[f"sku{item:02}" for item in basket] for basket in baskets]
     model, basket = firth.train(named, ordered=False, dim=16, threads=1, **kind), ["sku31", "sku35"]
     assert {item[3] for item in items_of(model.recommend(basket, k=5))} == {"3"}
-    predicted = dict(model.predict(basket, k=60))
-    assert dict(model.recommend(basket, k=60, repeats=True)) == pytest.approx(predicted, rel=1e-3)
+    assert dict(model.recommend(basket, k=60, repeats=True)) == discounted_prediction(model, basket)
 
 
 def test_recent_items_weigh_more_only_where_there_is_an_order(in_order, of_sets):
@@ -55,8 +60,7 @@ def test_recent_items_weigh_more_only_where_there_is_an_order(in_order, of_sets)
     assert forward[40] > 1.05 * backward[40]
     assert backward[10] > 1.05 * forward[10]
     assert dict(of_sets.recommend([11, 41])) == pytest.approx(dict(of_sets.recommend([41, 11])))
-    even = dict(in_order.predict([11, 41], k=60))
-    assert dict(in_order.recommend({11, 41}, k=60, repeats=True)) == pytest.approx(even, rel=1e-3)
+    assert dict(in_order.recommend({11, 41}, k=60, repeats=True)) == discounted_prediction(in_order, [11, 41])
 
 
 @given(some_items, st.none() | some_items, some_items, st.integers(1, 80), st.booleans())

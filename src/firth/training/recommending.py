@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,6 +30,7 @@ Mix = Callable[["csr_array"], np.ndarray]  # from each query's shares of the ite
 _CELLS = 1 << 22  # chances that are worked on together
 _FEWEST_ROWS = 16  # of a matrix product, however large the catalogue
 _RECENT, _LEAST_WEIGHT = 20, 1e-3  # where there is an order, older or lighter items predict nothing
+_DISCOUNT = 0.2  # a chance is divided by this power of the item's count, or best sellers crowd out the rest
 _BARRED = -1.0
 AGES = 0, 1, 3, 8  # where each span of ages starts. The latest item's age is 0
 
@@ -153,10 +154,16 @@ def recommender_of(model: Embeddings, settings: Settings) -> Recommender:
     if counts is None:  # the keys stand in order of frequency
         counts = 1 / np.arange(1, len(model.keys) + 1)
     inputs = Storage(model.matrix if model.ngrams else model.network.inputs)
-    mix = partial(_mix_predictions, Predictor(model, settings), inputs, settings.kind.cbow)
-    return Recommender(
-        Lexicon(model.keys, model.tokenizer), counts, settings.keeps_order, mix, Habits.of(model)
-    )
+    predictor, discounts = Predictor(model, settings), np.maximum(counts, 1, dtype=np.float32) ** -_DISCOUNT
+
+    def mix(shares: csr_array) -> np.ndarray:
+        chances = _mix_predictions(predictor, inputs, settings.kind.cbow, shares)
+        chances *= discounts
+        totals = chances.sum(axis=1, keepdims=True)
+        return np.divide(chances, totals, out=chances, where=totals > 0)
+
+    lexicon = Lexicon(model.keys, model.tokenizer)
+    return Recommender(lexicon, counts, settings.keeps_order, mix, Habits.of(model))
 
 
 def _mix_predictions(predictor: Predictor, inputs: Storage, cbow: bool, shares: csr_array) -> np.ndarray:
