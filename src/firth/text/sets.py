@@ -47,7 +47,8 @@ class SetShuffler:
 
 def _whole_sets(corpus: Corpus) -> Iterator[tuple[np.ndarray, int]]:
     """The stream in blocks that cut no set, each with its position."""
-    position, unfinished = 0, []
+    position = 0
+    unfinished: list[np.ndarray] = []
     for block in corpus.blocks():
         is_end = block == END
         if is_end.any():
