@@ -91,11 +91,11 @@ def test_the_command_gives_what_python_gives(cli, tmp_path):
     assert edges.read_text().startswith("source")
 
 
-@pytest.mark.parametrize("line", ["{} {}", "n{}\tn{}\t0.5", "{} {} 1 1700000000"])
+@pytest.mark.parametrize("line", ["{} {}", "{},{:03}", "n{}\tn{}\t0.5", "{} {} 1 1700000000"])
 def test_an_edge_list_given_as_text_gets_a_note(tmp_path, line):
     (tmp_path / "edges").write_text("\n".join(line.format(*edge) for edge in nx.karate_club_graph().edges))
     with pytest.warns(UserWarning, match="add --graph"):
-        firth.read_corpus(tmp_path / "edges")
+        firth.read_corpus(tmp_path / "edges", min_count=1)
 
 
 def test_short_lists_of_items_get_no_note():

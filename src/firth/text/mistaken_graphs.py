@@ -10,19 +10,16 @@ from firth.text.numbering import END
 
 _SAMPLE = 4000  # ids
 _FEWEST_LINES, _NOTABLE_SHARE = 10, 0.9
-_NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?[\d.]+(e[-+]?\d+)?")
 
 
 def note_edge_list(corpus: Corpus) -> None:
     """Warn if nearly every sentence is two tokens, perhaps with a weight and a time."""
     ids = corpus.read(0, _SAMPLE)
-    lines = [line[line != END] for line in np.split(ids, np.flatnonzero(ids == END))[:-1]]
-    lines = [line for line in lines if len(line) > 1]
-    edges = [
-        line
-        for line in lines
-        if len(line) == 2 or (len(line) <= 4 and _NUMBER.fullmatch(str(corpus.words[line[-1]])))
-    ]
+    text = " ".join("\n" if word == END else str(corpus.words[word]) for word in ids.tolist())
+    # Commas part the fields here, since the tokeniser keeps 1,234 whole.
+    lines = [fields for line in text.split("\n") if len(fields := re.sub("[,;]", " ", line).split()) > 1]
+    edges = [line for line in lines if len(line) == 2 or (len(line) <= 4 and _NUMBER.fullmatch(line[-1]))]
     # Short lists of numbered items have all sorts of lengths, and an edge list has one.
     alike = np.bincount([len(line) for line in edges], minlength=1).max()
     if alike >= max(_NOTABLE_SHARE * len(lines), _FEWEST_LINES):
