@@ -44,11 +44,13 @@ def signalled(cli, tmp_path, monkeypatch):
     return run
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
-def test_a_terminated_command_leaves_nothing(signalled, tmp_path, number):
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_terminated_command_leaves_nothing(signalled, tmp_path, name):
+    number = getattr(signal, name, signal.SIGTERM)  # Windows has no SIGHUP
     result = signalled(number, signal.SIG_DFL)
     assert (result.status, result.error, list(tmp_path.iterdir())) == (128 + number, "firth: terminated", [])
 
 
+@pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="needs SIGHUP")
 def test_a_command_under_nohup_outlives_its_terminal(signalled, tmp_path):
     assert signalled(signal.SIGHUP, signal.SIG_IGN).status == 0 and (tmp_path / "output").exists()

@@ -109,6 +109,7 @@ def test_a_server_that_stays_busy_is_given_up(cli, monkeypatch, tmp_path):
     assert not list((tmp_path / "cache").iterdir())
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 @pytest.mark.parametrize(
     "arguments", [["-m", "firth", "download", "men"], ["-c", "import firth; firth.download('men')"]]
 )

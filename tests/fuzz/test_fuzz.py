@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="caps the address space, and deletes mapped files")
 def test_damaged_files_are_usable_or_refused_within_the_caps():
     pytest.importorskip("gensim")
     pytest.importorskip("faiss")
