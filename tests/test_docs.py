@@ -1,15 +1,23 @@
 """The examples in the README and the manual run, page by page."""
 
+import dataclasses
 import random
 import re
+import tomllib
 from pathlib import Path
 
+import numpy as np
+import pyarrow.parquet
 import pytest
+
+import firth
+from firth.cli import COMMANDS
+from firth.training import Options
 
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-PEERS = {"other-tools.md": ["model2vec", "pandas", "spacy"]}
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
+PEERS = {"serving.md": ["starlette"], "other-tools.md": ["model2vec", "pandas", "spacy"]}
 SENTENCES = [
     "The {king|queen|prince|princess} {rules|loves|leaves} the {land|castle|city} to the end of the day.",
     "A {man|woman|boy|girl} {walks|runs|rides} to the {river|bank|market} and {sits|sleeps} in the sun.",
@@ -19,17 +27,49 @@ SENTENCES = [
 
 
 def name(page):
-    return page.name
+    return page.relative_to(ROOT).as_posix()
+
+
+def made_up_text():
+    draw = random.Random(0)
+    text = "\n".join(draw.choices(SENTENCES, k=1500))
+    return re.sub(r"{(.*?)}", lambda m: draw.choice(m[1].split("|")), text)
+
+
+def make_books():
+    """Two files in two encodings, with every word that the guide quotes."""
+    quoted = re.findall(r'"([a-z]+)"', (ROOT / "docs/guides/books.md").read_text("utf-8"))
+    Path("gutenberg").mkdir()
+    Path("gutenberg/tales.txt").write_text(made_up_text(), "utf-8")
+    Path("gutenberg/words.txt").write_text(f"{' '.join(quoted)} in a café.\n" * 20, "cp1252")
+
+
+def make_purchases():
+    draw = random.Random(0)
+    rows = [
+        {"basket": basket, "product": product, "week": basket % 34 + 1, "category": f"AISLE {product % 30}"}
+        for basket in range(500)
+        for product in draw.sample(range(910_000, 910_090), 6)
+    ]
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), "baskets.parquet")
+
+
+def make_model():
+    matrix = np.random.default_rng(0).normal(size=(200, 100))
+    firth.Vectors([f"word{row}" for row in range(200)], matrix).save("books.firth")
+
+
+STAND_INS = {"books.md": make_books, "purchases.md": make_purchases, "serving.md": make_model}
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     for module in PEERS.get(page.name, ()):
         pytest.importorskip(module)
-    draw = random.Random(0)
-    text = "\n".join(draw.choices(SENTENCES, k=1500))
-    (tmp_path / "corpus.txt").write_text(re.sub(r"{(.*?)}", lambda m: draw.choice(m[1].split("|")), text))
     monkeypatch.chdir(tmp_path)
+    Path("corpus.txt").write_text(made_up_text())
+    if page.name in STAND_INS:
+        STAND_INS[page.name]()
     exec(
         compile("\n".join(BLOCK.findall(page.read_text("utf-8"))), page.name, "exec"), {"__name__": "example"}
     )
@@ -42,15 +82,20 @@ def test_the_links_lead_somewhere(page):
 
 
 def test_the_reference_names_every_command_and_setting():
-    import dataclasses
-
-    import firth
-    from firth.cli import COMMANDS
-    from firth.training import Options
-
     reference = (ROOT / "docs" / "reference.md").read_text("utf-8")
     names = [field.name for kind in (firth.Settings, Options) for field in dataclasses.fields(kind)]
     wanted = [f"`{name}`" for name in names] + [f"`firth {command}" for command in COMMANDS]
     assert [
         name for name in wanted + [f"`firth.{name}" for name in dir(firth)] if name not in reference
     ] == []
+
+
+def test_the_site_lists_every_page():
+    listed = re.findall(r'"([^"]+\.md)"', (ROOT / "zensical.toml").read_text("utf-8"))
+    assert {ROOT / "docs" / page for page in listed} == set((ROOT / "docs").rglob("*.md"))
+
+
+def test_the_changelog_and_the_citation_have_the_version():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+    assert re.findall(r"^## (.*)", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.MULTILINE)[0] == version
+    assert f"version: {version}" in (ROOT / "CITATION.cff").read_text("utf-8").splitlines()
