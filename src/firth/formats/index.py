@@ -86,7 +86,7 @@ def read(path: StrPath) -> IndexRecord:
         arrays = tensors.read_tensors(descriptions, body)
         if checksum(metadata["settings"], arrays) != metadata["checksum"]:
             raise ValueError("its checksum is wrong")
-        record = IndexRecord(**arrays, **json.loads(metadata["settings"]))
+        record = IndexRecord(**(json.loads(metadata["settings"]) | arrays))
         _check(record)
     return record
 
