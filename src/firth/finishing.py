@@ -104,7 +104,9 @@ def _add_spelling(
     def turn(block: slice) -> None:
         own, seen = vectors[rows[block]], counts[rows[block]]
         units, trust = _unit(own - mean), (seen / (seen + _HALF_TRUSTED)).astype(np.float32)
-        predicted = sum(_from_others(units, trust, shared[block] < n) for n in range(_SHORTEST, _LONGEST + 1))
+        predicted = np.zeros_like(own)
+        for length in range(_SHORTEST, _LONGEST + 1):
+            predicted += _from_others(units, trust, shared[block] < length)
         change = share * _lengths(own - mean) * predicted / (_lengths(predicted) + _WEAK)
         vectors[rows[block]] = _unit(own + change) * _lengths(own)
 
