@@ -20,7 +20,7 @@ RECALL = 0.95
 
 _WORDS = 500  # in each group of a sample
 _STEP = 1.4  # by which the scan or the shortlist grow
-_TIE = 2e-7  # cosines this close differ only by rounding
+_TIE = 1e-6  # cosines this close differ only by rounding
 
 
 def index_of(storage: Storage, path: StrPath | None, recall: float | None, report: Report) -> Index:
