@@ -71,6 +71,14 @@ def test_p_is_uniform_when_nothing_changed(m, n, noise):
     assert 0.02 < np.mean(p < 0.05) < 0.09
 
 
+def test_a_strong_change_is_not_lost_among_many_weak_ones():
+    rng = np.random.default_rng(0)
+    few = [(rng.normal(size=(3, 2)), rng.normal(9, size=(4, 2))) for _ in range(100)]  # p is 1/35
+    same = [(np.ones((3, 2)), np.ones((3, 2)))] * 300
+    strong = rng.normal(size=(20, 2)), rng.normal(9, size=(20, 2))
+    assert p_values([strong, *few, *same])[0] < 0.05 / 401
+
+
 def test_p_and_chance_are_those_of_all_dealings():
     uses = np.random.default_rng(0).normal(size=(8, 3)) + np.repeat([[0], [9]], 4, axis=0)
     hands = [np.isin(range(8), hand) for hand in itertools.combinations(range(8), 4)]

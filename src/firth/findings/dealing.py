@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.stats import false_discovery_control
 
 from firth.progress import Progress, Report
 
@@ -10,7 +11,7 @@ Uses = tuple[np.ndarray, np.ndarray]  # (units, dim) for each corpus
 
 _FIRST_DEALINGS, _AT_A_TIME = 200, 2000
 _ENOUGH = 20  # dealings that match the real one. They give p to within about a fifth
-_LEAST_SHARED = 20_000  # dealings that the words still in doubt share, however few words are tested
+_FINE, _SPARE = 10_000, 500_000  # each significant word gets the first, as far as the second goes round
 
 
 def permutation_tests(
@@ -19,14 +20,13 @@ def permutation_tests(
     """Each word's p-value.
 
     A word is dealt until enough dealings match the real one (Besag and Clifford 1991), or until its
-    p-value can lie well below the threshold of Benjamini and Hochberg. The more words are left, the
-    higher that is, so the work stays in proportion to the number of words (Sandve et al. 2011).
+    p-value can lie well below the threshold of Benjamini and Hochberg. The more words pass that, the
+    higher it is, so the work stays in proportion to the number of words (Sandve et al. 2011).
     """
     rng = np.random.default_rng(seed)
     matched, dealt = np.zeros((2, len(words)))
-    shared = max(3 * len(words) / fdr, _LEAST_SHARED)
     in_doubt, total = np.arange(len(words)), _FIRST_DEALINGS
-    while len(in_doubt):
+    while True:
         for done, place in enumerate(in_doubt):
             report(Progress("dealing", done, len(in_doubt), f"{len(in_doubt):,} words, {total:,} times"))
             uses = uses_of(words[place])
@@ -34,11 +34,12 @@ def permutation_tests(
                 count = int(min(total - dealt[place], _AT_A_TIME))
                 matched[place] += _matches(*uses, count, rng)
                 dealt[place] += count
-        in_doubt = in_doubt[matched[in_doubt] < _ENOUGH]
-        if total * len(in_doubt) >= shared:
-            break
+        in_doubt, p = np.flatnonzero(matched < _ENOUGH), (matched + 1) / (dealt + 1)
+        passed = max(np.count_nonzero(false_discovery_control(p) <= fdr), 1)
+        threshold = fdr * passed / len(words)
+        if not len(in_doubt) or total >= max(3 / threshold, min(_FINE, _SPARE / passed)):
+            return p
         total *= 2
-    return (matched + 1) / (dealt + 1)
 
 
 def chance_distance(first: np.ndarray, second: np.ndarray) -> float:
