@@ -60,7 +60,7 @@ def main() -> None:
 
     changed, words = planted(first, second, draw)
     significant = {word.word for word in timed(first, changed, options.threads) if word.significant}
-    print(f"planted: {len(significant & words)} of 50 found, and {len(significant - words)} other words")
+    print(f"planted: {len(significant & words)} of 50 found, and also", *sorted(significant - words))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,12 @@ from firth.training import Options
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
-PEERS = {"serving.md": ["starlette"], "other-tools.md": ["model2vec", "pandas", "spacy"]}
+PEERS = {
+    "association.md": ["matplotlib"],
+    "speeches.md": ["matplotlib", "pandas"],
+    "serving.md": ["starlette"],
+    "other-tools.md": ["model2vec", "pandas", "spacy"],
+}
 SENTENCES = [
     "The {king|queen|prince|princess} {rules|loves|leaves} the {land|castle|city} to the end of the day.",
     "A {man|woman|boy|girl} {walks|runs|rides} to the {river|bank|market} and {sits|sleeps} in the sun.",
@@ -59,7 +64,19 @@ def make_model():
     firth.Vectors([f"word{row}" for row in range(200)], matrix).save("books.firth")
 
 
-STAND_INS = {"books.md": make_books, "purchases.md": make_purchases, "serving.md": make_model}
+def make_speeches():
+    Path("state_union").mkdir()
+    lines = made_up_text().replace("gold", "relief").splitlines()
+    for number in range(24):
+        Path(f"state_union/{1965 + number}-Someone.txt").write_text("\n".join(lines[number::24]), "utf-8")
+
+
+STAND_INS = {
+    "speeches.md": make_speeches,
+    "books.md": make_books,
+    "purchases.md": make_purchases,
+    "serving.md": make_model,
+}
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=name)

@@ -1,7 +1,8 @@
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from firth.cli.output import JsonFlag, show, show_json
-from firth.cli.queries import Count, Limit, ModelPath, keys
+from firth.cli.queries import Count, Labels, Limit, ModelPath, keys, labels_for
+from firth.text.labels import labelled
 from firth.vectors import alignment, load
 
 
@@ -13,6 +14,7 @@ def compare(
     k: Count = 20,
     top: int = alignment.ANCHORS,
     limit: Limit = None,
+    labels: Labels = None,
     json: JsonFlag = False,
 ) -> None:
     """Align two models, and list the words whose use differs most for their frequency.
@@ -25,6 +27,16 @@ def compare(
     """
     before, after = load(first, limit), load(second, limit)
     changes = alignment.compare(before, after, k, top=top, words=keys(before, words) or None)
+    if names := labels_for(dict.fromkeys([*before.words, *after.words]), labels):
+        changes = [
+            replace(
+                change,
+                word=labelled(change.word, names),
+                first=tuple(labelled(key, names) for key in change.first),
+                second=tuple(labelled(key, names) for key in change.second),
+            )
+            for change in changes
+        ]
     if json:
         return show_json([asdict(change) for change in changes])
     rows = [
