@@ -124,11 +124,12 @@ def test_habits_are_measured_and_kept(in_order, tmp_path):
     ("corpus", "arguments", "of_items"),
     [
         ([[1, 2, 3]], {}, True),
-        ([["85123A", "SKU-7", "POST"]], {}, True),
+        ([["85123A", "SKU-104", "POST"]], {}, True),
         (["85123 22423 84997B"], {}, True),
         ([["milk", "tea", "jam"]], {"ordered": False}, True),
         ([["in", "1984", "we"]], {}, False),
         (["h2o and co2"], {}, False),
+        ([["h2o", "and", "co2"]], {}, False),
     ],
 )
 def test_ids_and_sets_get_the_defaults_of_items_and_words_do_not(corpus, arguments, of_items):

@@ -13,18 +13,18 @@ from firth.training.habits import fading_of
 _NARROWEST, _WIDEST = 3, 8  # where there is an order: the slower the past fades, the wider the window
 _WINDOW_IN_A_SET = 1  # in a wider one, an item of a large set would have more contexts than one of a pair
 _NEGATIVES = 15
+_ID = re.compile(r"^-?\d+$|\d{3}")  # 7, 85123A and sku-104, but not h2o or mp3
 _COMMONEST = 10_000  # tokens that tell ids from words
 
 
 def holds_items(corpus: Corpus) -> bool:
-    """Whether it is a log, sets, or mostly ids. In lists ids hold a digit; in text they are numbers."""
+    """Whether it is a log, or sets, or most of its tokens are ids."""
     if corpus.holds == "walks":
         return False
     if corpus.holds == "log" or not corpus.ordered:
         return True
-    is_id = re.compile(r"\d").search if corpus.holds == "tokens" else re.compile(r"\d+").fullmatch
     rows = np.argsort(-corpus.counts, kind="stable")[:_COMMONEST]
-    are_ids = [bool(is_id(str(corpus.words[row]))) for row in rows.tolist()]
+    are_ids = [bool(_ID.search(str(corpus.words[row]))) for row in rows.tolist()]
     return bool(np.average(are_ids, weights=corpus.counts[rows]) > 0.5)
 
 
