@@ -43,7 +43,7 @@ def eval(
     files = [path for path in sets if path not in others]
     if not files:
         raise ValueError(
-            "give a file of word pairs or analogies after the model: firth eval MODEL SET... A log takes --log"
+            "give a file of word pairs or analogies after the model: firth eval MODEL SET... [--log]"
         )
     paths = list(dict.fromkeys((model, *others)))
     clash = len({path.name for path in paths}) < len(paths)

@@ -81,7 +81,7 @@ class Recommender:
         candidates = np.flatnonzero(offered)
         if not len(candidates):
             return [[] for _ in queries]
-        found = []
+        found: list[Recommendation] = []
         for block in spans(len(queries), _rows_at_a_time(len(self.counts))):
             chances = self._chances(queries[block], repeats)
             if not offered.all():
