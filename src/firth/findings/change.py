@@ -99,7 +99,7 @@ def changes(
         vectors, contexts = model.vectors, Contexts(pool, model.vectors, model.settings)
         means, holders = contexts.mean_uses(counts.max(axis=0) >= at_least)
         is_common = (counts >= at_least) & (holders > 1)
-        rows = _tested(vectors, is_common.all(axis=0), words, pool, at_least)
+        rows = _tested(vectors, is_common[0] & is_common[1], words, pool, at_least)
         _note_few_units(pool, len(rows), fdr)
         p = permutation_tests(contexts.of, rows, fdr, chosen.seed, report)
     q = false_discovery_control(p)
@@ -157,7 +157,7 @@ def _in_one_space(
     mapping = np.linalg.lstsq(means[sides, rows], vectors.normalized()[rows])[0]
     return [
         Vectors(
-            [vectors.words[row] for row in np.flatnonzero(kept)],
+            [vectors.words[row] for row in np.flatnonzero(kept).tolist()],
             mean[kept] @ mapping,
             counts=count[kept],
             tokenizer=vectors.tokenizer,

@@ -41,7 +41,7 @@ class Contexts:
     def mean_uses(self, is_wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean use (2, V, dim) of the wanted words in each corpus, and the number of units in it."""
         means, holders = np.zeros((2, *self._table.shape), np.float32), np.zeros((2, len(self._table)))
-        for word in np.flatnonzero(is_wanted):
+        for word in np.flatnonzero(is_wanted).tolist():
             for side, uses in enumerate(self.of(word)):
                 means[side, word], holders[side, word] = uses.sum(axis=0) / max(len(uses), 1), len(uses)
         return means, holders

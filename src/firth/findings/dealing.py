@@ -35,7 +35,7 @@ def permutation_tests(
                 matched[place] += _matches(*uses, count, rng)
                 dealt[place] += count
         in_doubt, p = np.flatnonzero(matched < _ENOUGH), (matched + 1) / (dealt + 1)
-        passed = max(np.count_nonzero(false_discovery_control(p) <= fdr), 1)
+        passed = int((false_discovery_control(p) <= fdr).sum()) or 1
         threshold = fdr * passed / len(words)
         if not len(in_doubt) or total >= max(3 / threshold, min(_FINE, _SPARE / passed)):
             return p

@@ -4,7 +4,7 @@ import itertools
 import os
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -76,11 +76,11 @@ def read_pool(sources: list[Source], unit: Unit | None, settings: Settings, repo
 
 
 def _listed(source: Source) -> Source:
-    """The result of `Path.glob` as a list, so that its files can be counted."""
-    if not isinstance(source, Iterator):
+    """A set of paths or the result of `Path.glob` as a list, so that its files can be counted."""
+    if not isinstance(source, Iterator | Set):
         return source
-    first = next(source, None)
-    rows = itertools.chain([first], source)
+    first = next(rest := iter(source), None)
+    rows = itertools.chain([first], rest)
     return sorted(rows) if isinstance(first, os.PathLike) else rows
 
 

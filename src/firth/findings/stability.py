@@ -81,7 +81,7 @@ def stable_neighbours(
         for run in range(runs):
             report(Progress("training", run, runs, f"run {run + 1}/{runs}"))
             drawn = pool.take(rng.integers(len(pool), size=len(pool)))
-            vectors = train(drawn, **vars(chosen) | {"seed": int(rng.integers(2**32))}).vectors
+            vectors = train(drawn, **vars(chosen.changed(seed=rng.integers(2**32)))).vectors
             for word, found in zip(keys, vectors.similar(list(keys.values()), k, missing="skip")):
                 for neighbour, cosine in found:
                     cosines[word][neighbour].append(cosine)
