@@ -25,7 +25,7 @@ _SPACED_NUMBER = re.compile(r"[^,;|\s]\s+[-+.\d][-+.\deE]*\s*$")  # then other m
 _DECIMAL = re.compile(r"[^a-zA-Z\d]*\d+[.,]\d+[^a-zA-Z\d]*")  # with any sign, even one that is no minus
 _LIST = re.compile(r"\[[-+.,\deE\s]+\]")  # a whole vector in one cell
 _UNLIST = bytes.maketrans(b"[],", b"   ")
-_LINES = rb"(?:\xef\xbb\xbf)?+(?:\s*+[^\r\n]++){%d}"  # so many that are not blank
+_LINES = rb"(?>\xef\xbb\xbf|)(?:\s*+[^\r\n]++){%d}"  # so many that are not blank
 _SAMPLE = 20  # lines that decide the layout
 
 

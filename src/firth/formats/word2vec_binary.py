@@ -80,7 +80,8 @@ def _row_pattern(dim: int, last: bool) -> re.Pattern[bytes]:
     values = b"%b{%d}" % (_ORDINARY, min(dim, _CHECKED_VALUES))
     aligned = values if dim >= _FEW_VALUES else rb"%b|.{%d}\n" % (values, 4 * dim)
     more = rb"[^\x00-\x1f]{0,%d}? " % (_AFTER_SPACE - 1)
-    key = rb"[^ ]*+ (?:(?=%b)(?!%b)%b(?=%b))?+" % (more, aligned, more, values)
+    # An atomic group, since Python before 3.11.5 misplaces the end of a possessive one.
+    key = rb"[^ ]*+ (?>(?=%b)(?!%b)%b(?=%b)|)" % (more, aligned, more, values)
     # The second branch swallows an unfinished row, which the search would otherwise try at every byte.
     return re.compile(rb"(%b).{%d}(?=.{%d})|.+" % (key, 4 * dim, 0 if last else _AFTER_SPACE), re.DOTALL)
 
