@@ -18,6 +18,7 @@ ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 PEERS = {
+    "indexes.md": ["faiss", "xxhash"],
     "association.md": ["matplotlib"],
     "speeches.md": ["matplotlib", "pandas"],
     "serving.md": ["starlette"],

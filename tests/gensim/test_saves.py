@@ -86,11 +86,11 @@ def test_numpy_keys_attributes_and_spare_room_load(tmp_path):
 def test_side_files_must_be_there_and_hold_no_pickle(originals, tmp_path):
     originals[0].save(str(tmp_path / "m"), sep_limit=0)
     side = tmp_path / "m.wv.vectors.npy"
-    np.save(side, np.array([[print]], object))
-    with pytest.raises(ValueError, match="array of object"):
-        firth.load(tmp_path / "m")
     side.unlink()
     with pytest.raises(ValueError, match=side.name):
+        firth.load(tmp_path / "m")
+    np.save(side, np.array([[print]], object))
+    with pytest.raises(ValueError, match="array of object"):
         firth.load(tmp_path / "m")
 
 

@@ -121,6 +121,7 @@ def test_faiss_may_normalise_the_matrix_in_place(saved, dtype):
         assert np.array_equal(firth.load(vectors.source)["w1"], row)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="replaces a mapped file")
 def test_the_matrix_is_that_of_the_opened_file_though_it_was_replaced(saved):
     vectors = saved("float32")
     firth.Vectors(["a"], np.ones((1, 2))).save(vectors.source)
