@@ -49,6 +49,7 @@ def main() -> None:
         for name, text, changes in cases(lines):
             path.write_text("".join(text), "utf-8")
             changes |= TEXTBOOK | {"epochs": 1, "threads": options.threads}
+            changes |= {"window": 5, "negative": 5, "learning_rate": 0.06}  # for ids too
             ours, theirs = (
                 partial(with_firth, path, changes),
                 partial(with_gensim, path, firth.Settings(**changes)),

@@ -8,6 +8,7 @@ from firth.finishing import with_finishing_chosen
 from firth.settings import Settings
 from firth.text import Holds, Tokenizer
 from firth.text.subsampling import default_sample
+from firth.training.schedule import default_rate
 from firth.training.walk_defaults import with_walk_defaults
 
 BY_SIZE = ("epochs", "sample", "weight_decay")
@@ -22,16 +23,19 @@ def with_defaults_chosen(
     if holds == "walks":
         settings = with_walk_defaults(settings, counts)
     tokens = max(int(counts.sum()), 1)
+    # Subwords learn the same in half the epochs, since words share their n-grams.
+    usual = min(47_000 / math.sqrt(tokens), _MOST_EPOCHS) / (2 if settings.subwords else 1)
+    usual = round(max(usual, _FEWEST_EPOCHS))
     # The epochs of full softmax cost hundreds of times as much.
-    most = _FEWEST_EPOCHS if settings.kind.full_softmax else _MOST_EPOCHS
-    usual = round(min(max(47_000 / math.sqrt(tokens), _FEWEST_EPOCHS), _MOST_EPOCHS))
-    epochs = settings.epochs or min(usual, most)
+    epochs = settings.epochs or (_FEWEST_EPOCHS if settings.kind.full_softmax else usual)
     # Full decay would flatten words that are all seen seldom, and hold back a run that is cut short.
-    decay = (
-        settings.kind.weight_decay * min(max(tokens / len(counts) - 1, 0) / 30, 1) * min(epochs / usual, 1)
-    )
-    sample = default_sample(counts, 1e-4)
+    evidence = min(max(tokens / len(counts) - 1, 0) / 30, 1)
+    decay = settings.kind.weight_decay * evidence * min(epochs / usual, 1)
+    sample = default_sample(counts, 3e-4 if settings.subwords else 1e-4)
     chosen = {"epochs": epochs, "sample": float(f"{sample:.2g}"), "weight_decay": float(f"{decay:.2g}")}
+    if settings.subwords and settings.epochs is None:
+        # Over a long run at the full rate, each word's own row takes over from its n-grams.
+        chosen["learning_rate"] = default_rate(settings) / 2
     left_open = {name: value for name, value in chosen.items() if getattr(settings, name) is None}
     if settings.subwords:
         return settings.changed(**left_open, centre=False, spelling=0)
