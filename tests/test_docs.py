@@ -3,6 +3,8 @@
 import dataclasses
 import random
 import re
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -106,6 +108,11 @@ def test_the_reference_names_every_command_and_setting():
     assert [
         name for name in wanted + [f"`firth.{name}" for name in dir(firth)] if name not in reference
     ] == []
+
+
+@pytest.mark.parametrize("path", ["settings.TEXTBOOK", "remote.Address", "vectors.evaluate"])
+def test_a_dotted_name_needs_only_import_firth(path):
+    assert subprocess.run([sys.executable, "-c", f"import firth; firth.{path}"], check=False).returncode == 0
 
 
 def test_the_site_lists_every_page():

@@ -40,14 +40,15 @@ _HOMES = {
     "walks": "firth.graphs",
 }
 _PARTS = ("counts",)
-_LAYERS = ("fasttext", "gensim")  # other libraries' names, which `from firth import *` must not bring
+# Reached as attributes too, but `from firth import *` must not bring such common names.
+_MODULES = ("fasttext", "gensim", "remote", "settings", "text", "training", "vectors")
 __all__ = [*_HOMES, *_PARTS]
 
 
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version("firth")
-    if name in _PARTS + _LAYERS:
+    if name in _PARTS + _MODULES:
         return import_module(f"firth.{name}")
     if name in _HOMES:
         return getattr(import_module(_HOMES[name]), name)
