@@ -118,6 +118,21 @@ def test_pretrained_vectors_bring_their_words(corpus, tmp_path):
     assert "Unicorn" in model and len(model.words) == 16 and purity(model) > 0.9
 
 
+def test_pretrained_vectors_may_be_firths_own(corpus, tmp_path):
+    firth.train(["A Unicorn"] * 9, dim=8, epochs=1).vectors.save(tmp_path / "start.firth", dtype="int8")
+    model = fasttext.train_unsupervised(corpus.as_uri(), pretrainedVectors=tmp_path / "start.firth", **SMALL)
+    assert "unicorn" in model and "cat" in model
+
+
+def test_the_input_rows_of_a_centred_model_are_its_vectors(corpus, tmp_path):
+    trained = firth.train(corpus, dim=8, epochs=1, centre=True)
+    trained.save(tmp_path / "m.firth")
+    model = fasttext.load_model(tmp_path / "m.firth")
+    np.testing.assert_array_equal(model.get_input_matrix(), trained.vectors.matrix)
+    model.set_matrices(model.get_input_matrix(), model.get_output_matrix())
+    np.testing.assert_array_equal(model["cat"], trained.vectors["cat"])
+
+
 @pytest.mark.parametrize("options", [{}, {"loss": "hs"}, {"maxn": 0}])
 def test_a_reduced_model_is_the_projection_of_its_matrices(corpus, tmp_path, options):
     model, twin = (fasttext.train_unsupervised(corpus, **SMALL | options) for _ in range(2))

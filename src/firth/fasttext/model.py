@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
@@ -14,6 +13,7 @@ from firth.formats import Embeddings, compose
 from firth.settings import Settings
 from firth.text.ngrams import ngram_buckets, ngrams
 from firth.vectors import search
+from firth.vectors.storage import Storage
 
 EOS = "</s>"
 LOSSES = {"ns": "negative", "hs": "hierarchical", "softmax": "softmax"}
@@ -57,20 +57,16 @@ class FastText:
         if embeddings.network is None:
             raise ValueError("these are vectors alone, not a model such as a .bin; open them with firth.load")
         self.embeddings, self._network, table = embeddings, embeddings.network, embeddings.ngrams
-        self.words: list[Any] = list(embeddings.keys)
-        self.labels = self.words
+        self.words = self.labels = list[Any](embeddings.keys)
         self._ids = {word: row for row, word in enumerate(self.words)}
+        self._vectors = Storage(embeddings.matrix, self.words)
+        # Without n-grams a word's row is its vector, which firth may have centred after training.
+        self._own_rows = self._network.inputs if table else embeddings.matrix
         settings = Settings.from_json(self._network.settings)
         vars(self).update({theirs: getattr(settings, ours) for theirs, ours in SAME.items()})
         self.loss = next((name for name in LOSSES if LOSSES[name] == settings.objective), "ns")
-        self.minn, self.maxn, self.bucket = (
-            (table.shortest, table.longest, table.buckets) if table else (0, 0, 0)
-        )
-        vars(self).pop("_norms", None)
-
-    @cached_property
-    def _norms(self) -> np.ndarray:
-        return search.row_norms(self.embeddings.matrix)
+        self.minn, self.maxn = (table.shortest, table.longest) if table else (0, 0)
+        self.bucket = table.buckets if table else 0
 
     def __contains__(self, word: str) -> bool:
         return word in self._ids
@@ -81,7 +77,7 @@ class FastText:
 
     def get_dimension(self) -> int:
         """The length of a vector."""
-        return self.embeddings.matrix.shape[1]
+        return self._vectors.dim
 
     def get_words(self, include_freq: bool = False, on_unicode_error: str = "strict") -> Any:
         """The vocabulary or, with `include_freq`, that and an array of counts."""
@@ -113,7 +109,7 @@ class FastText:
     def get_word_vector(self, word: str) -> np.ndarray:
         """The mean of the rows that `get_subwords` gives for `word`."""
         if word in self:
-            return np.array(self.embeddings.matrix[self._ids[word]], np.float32)
+            return self._vectors[self._ids[word]].copy()
         table = self.embeddings.ngrams
         return compose([word], table)[0] if table else np.zeros(self.get_dimension(), np.float32)
 
@@ -123,9 +119,7 @@ class FastText:
         """The mean of the unit vectors of the words in `text`, which is one line."""
         if "\n" in text:
             raise ValueError("a sentence is one line; remove the '\\n'")
-        table = np.array([self[word] for word in tokenize(text)], np.float32).reshape(
-            -1, self.get_dimension()
-        )
+        table = np.array([self[word] for word in tokenize(text)], np.float32).reshape(-1, self._vectors.dim)
         return search.unit(table).sum(axis=0) / max(int(table.any(axis=1).sum()), 1)
 
     def get_line(
@@ -151,7 +145,7 @@ class FastText:
 
     def _nearest(self, query: np.ndarray, k: int, barred: set[str]) -> list[tuple[float, str]]:
         count = min(max(k, 0) + len(barred), len(self.words))
-        rows, cosines = search.nearest(self.embeddings.matrix, query[None], count, norms=self._norms)
+        rows, cosines = self._vectors.nearest(query[None], count)
         found = zip(cosines[0].tolist(), map(self.words.__getitem__, rows[0].tolist()))
         return [(cosine, word) for cosine, word in found if word not in barred][:k]
 
@@ -166,10 +160,7 @@ class FastText:
         return self._input_rows(0, len(self.words) + self.bucket)
 
     def _input_rows(self, start: int, stop: int) -> np.ndarray:
-        rows, own = (
-            np.zeros((stop - start, self.get_dimension()), np.float32),
-            self._network.inputs[start:stop],
-        )
+        rows, own = np.zeros((stop - start, self._vectors.dim), np.float32), self._own_rows[start:stop]
         rows[: len(own)] = own
         if table := self.embeddings.ngrams:
             offset = len(self.words) - start
@@ -184,11 +175,8 @@ class FastText:
 
     def set_matrices(self, input_matrix: np.ndarray, output_matrix: np.ndarray) -> None:
         """Replace both matrices with copies of these, which may have another number of columns."""
-        inputs, outputs, size = (
-            np.array(input_matrix, np.float32),
-            np.array(output_matrix, np.float32),
-            len(self.words),
-        )
+        inputs, outputs = np.array(input_matrix, np.float32), np.array(output_matrix, np.float32)
+        size = len(self.words)
         if outputs.ndim != 2 or (len(outputs), *inputs.shape) != (size, size + self.bucket, outputs.shape[1]):
             raise ValueError(f"the matrices need {size + self.bucket:,} and {size:,} rows of one length")
         self._set_rows(inputs[:size], np.arange(self.bucket, dtype=np.int32), inputs[size:], outputs)

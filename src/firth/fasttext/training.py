@@ -1,16 +1,16 @@
 """`train_unsupervised`: fastText's arguments as firth's settings."""
 
 import math
-from dataclasses import fields
-from pathlib import Path
+from dataclasses import fields, replace
 from typing import Annotated, Any
 
-from firth import machine
+from firth import formats, machine
 from firth.fasttext.model import LOSSES, SAME, FastText, refuse_classifier
 from firth.files import StrPath
 from firth.progress import reporter
+from firth.remote import path_or_address
 from firth.settings import Range, Settings, checked
-from firth.vectors import load
+from firth.vectors import Vectors
 from firth.vectors.checks import require_choice, require_count
 
 _USUAL_LR = 0.05
@@ -59,29 +59,9 @@ def train_unsupervised(
     seed: int = 0,
     **others: Any,
 ) -> FastText:
-    """Train word vectors with character n-grams.
+    """Train word vectors on the UTF-8 file `input`, with fastText's arguments and defaults.
 
-    Args:
-        input: A UTF-8 file with a sentence on each line, and white space between its words.
-        model: "skipgram" or "cbow".
-        lr: The learning rate at the start. docs/fasttext.md says which of firth's it stands for.
-        dim: The length of a vector.
-        ws: How many words on each side count as context.
-        epoch: Passes over the text.
-        minCount: Leave out words seen fewer times than this.
-        minCountLabel: Unused, as are `wordNgrams` and `lrUpdateRate`.
-        minn: The shortest n-gram.
-        maxn: The longest n-gram. 0 trains without any.
-        neg: Sampled negatives for each prediction.
-        loss: "ns" for negative sampling, "hs" for hierarchical softmax, or with `maxn=0` "softmax".
-        bucket: How many rows the n-grams share.
-        thread: The most threads to use. The default is all the CPUs.
-        t: Thin out words whose share of the text is above about this.
-        label: Leave out the tokens that start with this.
-        verbose: Above 1, show progress on standard error.
-        pretrainedVectors: A file of vectors to start from.
-        seed: The seed of all random draws.
-        others: `min_count`, and the other spellings with underscores that fastText takes.
+    docs/fasttext.md says where training differs. `others` are fastText's second spellings, like `min_count`.
     """
     given = dict(locals())
     for name, value in given.pop("others").items():
@@ -96,10 +76,14 @@ def _train(given: dict[str, Any]) -> FastText:
     from firth.training import train
 
     settings = _settings(given)
-    start = load(given["pretrainedVectors"]) if given["pretrainedVectors"] else None
+    start = None
+    if path := given["pretrainedVectors"]:  # the text is split as fastText splits it, whatever they came from
+        start = Vectors.from_embeddings(replace(formats.read(path), tokenizer=None))
     known = start.words if start else ()
     with reporter(given["verbose"] > 1) as report:
-        corpus = read_corpus(Path(given["input"]), Settings(**settings), known=known, report=report)
+        corpus = read_corpus(
+            path_or_address(given["input"]), Settings(**settings), known=known, report=report
+        )
         if given["label"]:
             new = (word for word in corpus.words[len(known) :] if not str(word).startswith(given["label"]))
             corpus = corpus.select([*known, *new])
@@ -130,8 +114,5 @@ def _settings(given: dict[str, Any]) -> dict[str, Any]:
     if given["model"] == "skipgram" and given["loss"] == "ns" and "subwords" in settings:
         share *= _SUBWORD_SHARE
     rate = default_rate(Settings(**settings)) * min(share, math.cbrt(share))
-    return (
-        settings
-        | _AS_FASTTEXT
-        | {"learning_rate": rate, "threads": min(threads or machine.cpus(), machine.cpus())}
-    )
+    settings |= {"learning_rate": rate, "threads": min(threads or machine.cpus(), machine.cpus())}
+    return settings | _AS_FASTTEXT
