@@ -62,7 +62,7 @@ def test_what_is_out_of_scope_says_so(name):
 
 
 def test_doc2vec_points_to_embed():
-    with pytest.raises(AttributeError, match=r"embed\(texts\).*%"):
+    with pytest.raises(AttributeError, match=r"embed\(texts, .sif.\).*%"):
         firth.gensim.models.Doc2Vec()
 
 
@@ -120,6 +120,13 @@ def test_small_helpers():
 def test_the_examples_inputs_are_gensims():
     assert examples.common_texts == gensim.test.utils.common_texts
     assert examples.datapath("lee.cor") == gensim.test.utils.datapath("lee.cor")
+
+
+def test_without_gensim_the_common_texts_are_our_own_and_hold_the_same_words(monkeypatch):
+    monkeypatch.setattr(examples, "_gensims_test_folder", lambda: None)
+    ours, theirs = examples._common_texts(), gensim.test.utils.common_texts
+    assert len(ours) == 9 and not any(text in theirs for text in ours)
+    assert set().union(*theirs) < set().union(*ours)
 
 
 def test_glove_becomes_word2vec(tmp_path):

@@ -30,8 +30,8 @@ def why_absent(path: str) -> str | None:
     if _DOC2VEC.fullmatch(path):
         return (
             "Doc2Vec is out of firth's scope. For a vector of each text, use "
-            "firth.train(texts).vectors.embed(texts). On Reuters news, 68% of a story's neighbours then "
-            "share its topic, against 39% with Doc2Vec's defaults and 58% with it tuned. "
+            "firth.train(texts).vectors.embed(texts, 'sif'). On Reuters news, 72% of a story's neighbours "
+            "then share its topic, against 39% with Doc2Vec's defaults and 58% with it tuned. "
             "Or import Doc2Vec from Gensim itself"
         )
     if _LEFT_OUT.fullmatch(path):

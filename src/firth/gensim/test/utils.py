@@ -1,26 +1,41 @@
 """Small inputs and temporary files, for examples."""
 
+import ast
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-# The index terms of the nine titles in Deerwester et al. (1990), table 2, in their order within each title.
-common_texts = [
-    terms.split()
-    for terms in (
-        "human interface computer",
-        "survey user computer system response time",
-        "eps user interface system",
-        "system human system eps",
-        "user response time",
-        "trees",
-        "graph trees",
-        "graph minors trees",
-        "graph minors survey",
-    )
-]
+_OWN_TEXTS = (
+    "a human types at the computer",
+    "the computer runs an operating system",
+    "each user sees one interface",
+    "the system gives the user a response",
+    "a slow response wastes human time",
+    "our survey asks about the computer interface",
+    "a graph without cycles is made of trees",
+    "the minors of a graph are smaller",
+    "the system draws trees into an eps file",
+)
+
+
+def _gensims_test_folder() -> Path | None:
+    spec = PathFinder.find_spec("gensim")
+    return Path(spec.origin).parent / "test" if spec and spec.origin else None
+
+
+def _common_texts() -> list[list[str]]:
+    """Those of an installed Gensim, read from its source without running it, or else firth's own."""
+    if (folder := _gensims_test_folder()) and (source := folder / "utils.py").is_file():
+        for statement in ast.parse(source.read_bytes()).body:
+            match statement:
+                case ast.Assign([ast.Name("common_texts")], texts):
+                    return list(ast.literal_eval(texts))
+    return [text.split() for text in _OWN_TEXTS]
+
+
+common_texts = _common_texts()
 
 
 def datapath(fname: str) -> str:
@@ -31,11 +46,11 @@ def datapath(fname: str) -> str:
     """
     if Path(fname).is_absolute():
         return str(fname)
-    if (spec := PathFinder.find_spec("gensim")) is None or spec.origin is None:
+    if (folder := _gensims_test_folder()) is None:
         raise FileNotFoundError(
             f"{fname} is one of Gensim's sample files: pip install gensim, or give the path of your own file"
         )
-    return str(Path(spec.origin).parent / "test" / "test_data" / fname)
+    return str(folder / "test_data" / fname)
 
 
 def get_tmpfile(suffix: str) -> str:
