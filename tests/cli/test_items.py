@@ -110,3 +110,15 @@ def test_labels_are_read_from_parquet(tmp_path):
 def test_labels_that_name_no_id_are_refused(text, cli, tmp_path):
     (tmp_path / "a.csv").write_text(text)
     assert "names none" in cli("recommend", "shop.firth", 33, "--labels", tmp_path / "a.csv").error
+
+
+def test_ids_from_a_column_with_gaps_are_found():
+    model, ids = firth.Model.load("shop.firth"), pd.Series([33, None, 34])
+    assert model.recommend(ids) == model.recommend(ids.to_numpy()) == model.recommend([33, 34])
+
+
+def test_a_held_out_log_is_read_in_the_encoding_of_the_training_log(cli, tmp_path):
+    log, model = tmp_path / "log.csv", tmp_path / "model"
+    log_of(0, 50).assign(shop="café").to_csv(log, encoding="cp1252")
+    firth.train(log, column="product", group="user", encoding="cp1252", dim=4, epochs=1, output=model)
+    assert cli("eval", model, log).status == 0

@@ -75,6 +75,8 @@ def _reading(trained: TextSettings, flags: LogFlags) -> TextSettings:
         group=flags.group or trained.group,
         order=flags.order or trained.order,
         ordered=trained.ordered if is_like_training and flags.order is None else None,
+        encoding=trained.encoding,
+        quoting=trained.quoting,
         unwrap=False,
         min_count=1,
     )

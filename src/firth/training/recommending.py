@@ -12,6 +12,7 @@ import numpy as np
 from firth.formats import Embeddings
 from firth.settings import Settings
 from firth.text import Key
+from firth.text.sources import is_missing
 from firth.training.inherit import observed_counts
 from firth.training.prediction import Predictor
 from firth.vectors import ranking
@@ -91,10 +92,14 @@ class Recommender:
         return found
 
     def rows(self, items: Key | Iterable[Key]) -> list[int]:
-        """The rows of those `items` that are known. An id matches whether it is given as 7 or as "7"."""
+        """The rows of those `items` that are known. An id matches whether it is given as 7, 7.0 or "7"."""
         return [row for row in map(self._row, as_list(items)) if row >= 0]
 
     def _row(self, item: Any) -> int:
+        if is_missing(item):
+            return -1
+        if isinstance(item, float) and item.is_integer():  # as pandas gives a column of ids with gaps
+            item = int(item)
         if (row := self.lexicon.row(item)) >= 0:
             return row
         return self.lexicon.row(self.lexicon.typed(str(item)))
