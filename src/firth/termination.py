@@ -22,14 +22,20 @@ def as_exception() -> Iterator[None]:
     """Have SIGTERM and SIGHUP act as Ctrl-C does, unless the program handles or ignores them itself."""
     on_main_thread = threading.current_thread() is threading.main_thread()
     numbers = [number for number in _SIGNALS if on_main_thread and signal.getsignal(number) == signal.SIG_DFL]
+    received: list[int] = []
+
+    def receive(number: int, _: Any) -> None:
+        received.append(number)
+        raise Terminated(number)
+
     for number in numbers:
-        signal.signal(number, _raise)
+        signal.signal(number, receive)
     try:
         yield
+    except KeyboardInterrupt as error:
+        if received and type(error) is KeyboardInterrupt:  # a library has dropped the signal's own exception
+            raise Terminated(received[0]) from None
+        raise
     finally:
         for number in numbers:
             signal.signal(number, signal.SIG_DFL)
-
-
-def _raise(number: int, _: Any) -> None:
-    raise Terminated(number)

@@ -284,6 +284,15 @@ def test_mistakes_say_what_to_do(tmp_path):
         counts.tfidf(path, **COLUMNS)
 
 
+def test_a_column_of_names_without_group_gets_a_note(tmp_path):
+    table = {"name": [f"{n % 20} tea bags" for n in range(99)], "text": [f"I saw {n} go" for n in range(99)]}
+    pd.DataFrame(table).to_csv(path := tmp_path / "a.csv")
+    with pytest.warns(UserWarning, match="'name' repeat another, such as '0 tea bags'.*--group"):
+        assert firth.read_corpus(path, column="name").sentences == 99
+    with warnings.catch_warnings(action="error"):
+        assert firth.read_corpus(path, column="text").sentences == 99
+
+
 def test_a_log_larger_than_the_memory_for_sorting(monkeypatch):
     monkeypatch.setattr(grouping, "MEMORY", "48MB")
     rows = np.random.default_rng(0).permutation(2_000_000)
@@ -292,11 +301,14 @@ def test_a_log_larger_than_the_memory_for_sorting(monkeypatch):
     assert (corpus.read(0, len(corpus)).reshape(2000, 1001) == [*range(1000), -1]).all()
 
 
-def test_ctrl_c_stops_the_sort_and_leaves_no_file(tmp_path, monkeypatch):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_the_sort_under_its_own_name_and_leaves_no_file(tmp_path, monkeypatch, number):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    with pytest.raises(KeyboardInterrupt), grouping.open_sorter(TextSettings(threads=1)) as sorter:
-        threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
-        sorter._database.execute("SELECT sum(hash(range)) FROM range(100000000000)").fetchall()
+    endless = "SELECT range FROM range(100000000000) ORDER BY hash(range) LIMIT 1"
+    with pytest.raises(KeyboardInterrupt) as stop, grouping.open_sorter(TextSettings(threads=1)) as sorter:
+        threading.Timer(0.2, signal.raise_signal, [number]).start()
+        sorter._database.sql(endless).to_arrow_reader().read_all()
+    assert getattr(stop.value, "signal", signal.SIGINT) == number
     assert list(tmp_path.iterdir()) == []
 
 

@@ -3,7 +3,9 @@
 import itertools
 import os
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Set
+from statistics import mode
 from typing import Any
 
 from firth.progress import Progress, Report
@@ -16,8 +18,12 @@ from firth.text.wrapping import Wrapping, unwrap
 
 Source = str | os.PathLike[str] | Iterable[Any]
 
+# How programs write a missing value. Among ids that are not all numbers, these are ids like any other.
+MISSING = ("NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N")
+
 _TEXTS_AT_A_TIME = 1 << 18  # characters
 _ID = re.compile(r"[\w.:/#@-]{0,64}", re.ASCII)
+_FIRST_CELLS, _FEWEST_NAMES, _LONGEST_NAME = 100_000, 10, 200
 
 
 class SourceReader:
@@ -43,7 +49,7 @@ class SourceReader:
         first, self._rows = (None, self._rows) if self._is_plain_text else _peek(self._rows)
         self.holds_texts = first is None or isinstance(first, str)
         if files and settings.column is not None and self.holds_texts:
-            self._rows = self._watching_ids(self._rows)
+            self._rows = self._watching_ids(_noting_names(self._rows, settings.column))
         self.holds_single_ids = False  # known once all is read
 
     def rows(self) -> Iterator[Any]:
@@ -75,6 +81,26 @@ class SourceReader:
     def _joined_texts(self, separator: str) -> Iterator[str]:
         for texts in batched(self.rows(), _TEXTS_AT_A_TIME):
             yield separator.join([*texts, ""]).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _noting_names(cells: Iterator[Any], column: str) -> Iterator[Any]:
+    """The `cells`, with a note if they are short and mostly repeats, as the names of a log's items are."""
+    names = []
+    for cell in itertools.islice(cells, _FIRST_CELLS):
+        yield cell
+        if cell and (not isinstance(cell, str) or len(cell) > _LONGEST_NAME):
+            break
+        if cell:
+            names.append(cell.strip())
+    else:
+        if _FEWEST_NAMES <= len(set(names)) < len(names) / 2 and not all(map(_ID.fullmatch, names)):
+            warnings.warn(
+                f"most rows of the column {column!r} repeat another, such as {mode(names)!r:.60}, and each "
+                "is read as a sentence. If each is one item, name the column of users, sessions or baskets "
+                "with --group (group=)",
+                stacklevel=1,
+            )
+    yield from cells
 
 
 def is_frame(source: Any) -> bool:

@@ -12,9 +12,7 @@ import pyarrow as pa
 from pyarrow import compute, types
 
 from firth.text.phrasebook import Key
-
-# How programs write a missing value. Among ids that are not all numbers, these are ids like any other.
-MISSING = ("NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N")
+from firth.text.sources import MISSING
 
 _WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,99})(\.0+)?")
 _YEAR_FIRST = re.compile(r"^(\d{4})/(\d\d)/")  # not ISO, but as clear

@@ -20,6 +20,7 @@ from firth.text.logs import cells
 from firth.text.logs.batches import ROWS, Batch
 from firth.text.numbering import Numbering
 from firth.text.phrasebook import Key
+from firth.text.sources import MISSING
 
 MEMORY = "1GB"
 _MOST_THREADS = 8  # each needs a part of that memory
@@ -58,7 +59,7 @@ def open_sorter(settings: TextSettings) -> Iterator["Sorter"]:
             )
             raise OSError(errno.ENOSPC, problem, tempfile.gettempdir()) from None
         except (RuntimeError, OSError) as error:
-            if str(error) == "Query interrupted":  # what DuckDB makes of Ctrl-C
+            if str(error) == "Query interrupted":  # what DuckDB makes of any signal
                 raise KeyboardInterrupt from None
             raise
 
@@ -91,7 +92,7 @@ class Sorter:
         run = self._database.execute
         # A row that is skipped, such as one of totals, has no say in whether ids are numbers.
         complete = "item IS NOT NULL" + ("" if self._settings.order is None else " AND whole IS NOT NULL")
-        [(has_names,)] = run(f"{_HAS_NAMES} WHERE {complete}", [list(cells.MISSING)]).fetchall()
+        [(has_names,)] = run(f"{_HAS_NAMES} WHERE {complete}", [list(MISSING)]).fetchall()
         name = "coalesce(group_text, group_number::VARCHAR)" if has_names else "group_number"
         complete += f" AND {name} IS NOT NULL"
         items = self._database.sql(f"SELECT DISTINCT item FROM log WHERE {complete}").fetchnumpy()["item"]
