@@ -113,6 +113,8 @@ def test_an_undirected_edge_is_the_same_whether_it_is_listed_once_or_both_ways(f
         ("1 2\n2 3 4 5\n", "line 2: 4 fields"),
         ("1 2 3 4 5\n2 1 3\n", "line 1: 5 fields"),
         ("1,2\n,3\n", "line 2: a node is missing"),
+        ("1 2\n2 NaN\n", "a node is missing: 'NaN' stands among numbers"),
+        ("from,to\n1.0,2\nNA,3\n", "a node is missing: 'NA'"),
         ("1,2\n2,3\n3 4\n", "line 3: the other rows are parted by ','"),
         ('a,b\n"two\nlines",c\n', "quotation mark is not closed"),
         ("a #b\n#b c\n", "line 2 may be a comment or an edge"),
@@ -170,3 +172,22 @@ def test_what_is_no_graph_is_refused(source, cause):
 def test_walks_that_no_disk_could_hold_are_refused_at_once():
     with pytest.raises(OSError, match="it needs"):
         firth.walks(nx.path_graph(1000), length=10**6, per_node=10**6)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [[("a", "b"), ("b", "")], [("1", "2"), ("2", "nan")], nx.Graph([("a", "b"), ("b", float("nan"))])],
+)
+def test_a_gap_is_no_node(source):
+    with pytest.raises(ValueError, match="a node is missing"):
+        edges_of(source)
+
+
+def test_among_names_the_mark_of_a_gap_is_a_name(file):
+    assert edges_of(file("ZA NA\nNA AO\n")) == {("ZA", "NA"): 1, ("NA", "AO"): 1}
+
+
+def test_parquet_is_refused_with_the_way_to_read_it(tmp_path):
+    pd.DataFrame({"source": [1], "target": [2]}).to_parquet(tmp_path / "edges.parquet")
+    with pytest.raises(ValueError, match="pandas, and give the result"):
+        edges_of(tmp_path / "edges.parquet")

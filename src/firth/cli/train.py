@@ -1,6 +1,6 @@
 """`firth train`"""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -15,12 +15,14 @@ from firth.formats import require_output
 from firth.graphs import Walks, WalkSettings
 from firth.progress import reporter
 from firth.remote import local_copy, path_or_address
-from firth.settings import Settings
+from firth.settings import Settings, TextSettings
 from firth.text import source_files
 from firth.training.checkpoint import checkpoint_path
 from firth.training.options import Options
 
 _RUN = Parameter(group="Run", negative=())
+_FOR_WALKS_TOO = {"encoding", "threads", "stopwords", "ordered"}
+_NOT_FOR_WALKS = {setting.name for setting in fields(TextSettings)} - _FOR_WALKS_TOO
 
 
 class _Typed:
@@ -67,7 +69,7 @@ def train(
     walk: Annotated[WalkFlags | None, Parameter(name="*", group="Graph")] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Train word2vec on text or a log, and save the model.
+    """Train word2vec on text, a log or a graph, and save the model.
 
     Args:
         corpus: Text files, tables or folders, or their addresses; - is standard input.
@@ -90,9 +92,15 @@ def train(
     note(f"saved {len(model.vectors):,} words × {model.settings.dim} to {run.output}")
 
 
-def _walks(paths: list[Path], walk: WalkFlags, settings: Settings, run: RunFlags) -> Walks:
+def _walks(paths: list[Path], walk: WalkFlags, settings: SettingFlags, run: RunFlags) -> Walks:
     if run.cluster:
         raise ValueError("walks are made and trained on one machine, so --graph does not go with --cluster")
+    for name, value in settings.typed.items():
+        if name in _NOT_FOR_WALKS and (name, value) != ("min_count", 1):
+            raise ValueError(
+                f"--{name.replace('_', '-')} is for text and logs, not --graph: every node gets a vector, "
+                "and an edge's nodes are the columns source and target, or else the first two"
+            )
     for path in run.output, checkpoint_path(run.output):
         require_output(path, "firth", source_files(paths), force=run.force, model=True)
     common = {name: getattr(settings, name) for name in ("seed", "threads", "encoding")}

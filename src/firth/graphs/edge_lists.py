@@ -10,6 +10,7 @@ from firth.graphs.columns import NO_WEIGHT, Columns, named_ends, read_weight
 from firth.graphs.graph import Edge
 from firth.graphs.settings import WalkSettings
 from firth.text.decoding import split_lines
+from firth.text.tables import PARQUET_SUFFIXES
 
 LONGEST_LINE = 100_000  # characters
 
@@ -35,9 +36,10 @@ def read_edge_list(name: str, blocks: Iterator[str], settings: WalkSettings) -> 
         blocks: Its text, cut anywhere.
         settings: `header` and `weighted` apply.
     """
-    if plain_suffix(name) in _OTHER_FORMATS:
+    if plain_suffix(name) in _OTHER_FORMATS + PARQUET_SUFFIXES:
         raise ValueError(
-            f"{name} is not an edge list. Read it with NetworkX or SciPy, and give the result to firth.walks"
+            f"{name} is not an edge list in plain text. Read it with NetworkX, SciPy or pandas, "
+            "and give the result to firth.walks"
         )
     lines = _lines(name, blocks)
     head = list(itertools.islice(lines, _FIRST_ROWS))

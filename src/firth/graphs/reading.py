@@ -18,6 +18,7 @@ from firth.text import Key
 from firth.text.files import FileReader
 from firth.text.folders import list_files
 from firth.text.reading import as_integers
+from firth.text.sources import MISSING, is_missing
 
 _WHOLE_FLOAT = re.compile(r"-?[0-9]+\.(0+|[0-9]+[eE]\+[0-9]+)")
 
@@ -34,6 +35,7 @@ def read_graph(source: Any, settings: WalkSettings, text: TextSettings) -> Graph
         graph, is_directed = _from_networkx(source, settings.weighted), source.is_directed()
     else:
         graph = _with_keys(Graph.of(_edge(row, settings.weighted) for row in _rows(source)))
+    _refuse_missing(graph.nodes)
     graph.matrix.eliminate_zeros()
     if graph.matrix.nnz == 0:
         raise ValueError("the graph has no edge, or none with a weight above 0")
@@ -41,6 +43,14 @@ def read_graph(source: Any, settings: WalkSettings, text: TextSettings) -> Graph
         graph = graph.undirected()
     np.nan_to_num(graph.matrix.data, copy=False, nan=1)
     return graph.sorted()
+
+
+def _refuse_missing(nodes: list[Key]) -> None:
+    """As one node, the gaps in a table would join all the nodes that stand beside one."""
+    marks = [node for node in nodes if node in MISSING]
+    others = _keys_in_text([str(node) for node in nodes if node not in MISSING]) if marks else []
+    if others and isinstance(others[0], int):
+        raise ValueError(f"a node is missing: {marks[0]!r} stands among numbers. Leave out those edges")
 
 
 def _keys_in_text(names: list[str]) -> list[Key]:
@@ -115,6 +125,8 @@ def _edge(row: Any, weighted: bool) -> Edge:
 
 
 def _with_keys(graph: Graph) -> Graph:
+    if any(is_missing(node) or not str(node).strip() for node in graph.nodes):
+        raise ValueError("a node is missing: it is NaN or an empty string. Leave out those edges")
     keys = list(map(_key, graph.nodes))
     if len(set(keys)) < len(keys):
         raise ValueError("two nodes are spelt alike; give each its own string or integer")

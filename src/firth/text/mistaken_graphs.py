@@ -19,10 +19,14 @@ def note_edge_list(corpus: Corpus) -> None:
     text = " ".join("\n" if word == END else str(corpus.words[word]) for word in ids.tolist())
     # Commas part the fields here, since the tokeniser keeps 1,234 whole.
     lines = [fields for line in text.split("\n") if len(fields := re.sub("[,;]", " ", line).split()) > 1]
-    edges = [line for line in lines if len(line) == 2 or (len(line) <= 4 and _NUMBER.fullmatch(line[-1]))]
-    # Short lists of numbered items have all sorts of lengths, and an edge list has one.
+    widest = 2 if corpus.tokenizer.kind == "tokens" else 4  # in a token list, a third number is an item
+    edges = [
+        line for line in lines if len(line) == 2 or (len(line) <= widest and _NUMBER.fullmatch(line[-1]))
+    ]
+    # Short lists of items have all sorts of lengths and often recur. Edges have one length, and seldom do.
     alike = np.bincount([len(line) for line in edges], minlength=1).max()
-    if alike >= max(_NOTABLE_SHARE * len(lines), _FEWEST_LINES):
+    distinct = len(set(map(tuple, edges)))
+    if alike >= _NOTABLE_SHARE * len(lines) and distinct >= max(len(edges) / 2, _FEWEST_LINES):
         warnings.warn(
             "this looks like a graph's edge list, whose lines are too short to give useful vectors. If it is "
             "one, train on walks: add --graph, or pass firth.walks(edges) in Python",

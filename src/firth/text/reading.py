@@ -61,7 +61,7 @@ def read_corpus(
         return corpus
     corpus = spelt_as(corpus, known)
     if corpus.holds == "walks":  # every node stays, spelt as the earlier model spells it
-        settings = settings.changed(min_count=1)
+        settings = settings.changed(min_count=1, max_vocabulary=None)
         if all(isinstance(word, str) for word in known):
             corpus = dataclasses.replace(corpus, words=list(map(str, corpus.words)))
     elif not len(known) and not isinstance(source, Corpus) and corpus.ordered and corpus.holds != "log":

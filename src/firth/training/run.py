@@ -181,7 +181,7 @@ def _learner(corpus: Corpus, settings: Settings, base: Embeddings | None) -> Lea
         counts[: len(base.keys)] += earlier
     learner = prepare(corpus.words, counts, corpus.tokenizer, settings, base, corpus.holds)
     if corpus.holds == "walks":
-        learner = learner.with_job(decay_scales=walk_decay_scales(learner.job))
+        learner = learner.with_job(decay_scales=walk_decay_scales(learner.job, corpus))
     if base is None:
         chosen = learner.job.settings
         return learner.with_job(

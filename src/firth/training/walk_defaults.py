@@ -7,6 +7,7 @@ import numpy as np
 
 from firth.backends import Job
 from firth.settings import Settings
+from firth.text import END, Corpus
 
 _MEAN_VISITS, _MEDIAN_VISITS = 1600, 400  # to a node in a whole run
 _FEWEST_EPOCHS, _MOST_EPOCHS = 2, 20
@@ -28,6 +29,13 @@ def with_walk_defaults(settings: Settings, counts: np.ndarray) -> Settings:
     return settings.changed(**{name: chosen[name] for name in chosen if getattr(settings, name) is None})
 
 
-def walk_decay_scales(job: Job) -> np.ndarray:
-    """Each row's share of the decay. In full, it would erase the nodes that walks seldom reach."""
-    return np.minimum(job.row_sums(job.counts) / (job.counts.mean() / 4), 1).astype(np.float32)
+def walk_decay_scales(job: Job, walks: Corpus) -> np.ndarray:
+    """Each row's share of the decay. In full, it would erase the nodes that walks seldom reach.
+
+    A node without edges learns nothing to make up for any decay, so it has none.
+    """
+    has_edge = np.zeros(len(job.counts), bool)
+    for block in walks.blocks(overlap=1):
+        is_step = np.minimum(block[:-1], block[1:]) != END
+        has_edge[block[:-1][is_step]] = has_edge[block[1:][is_step]] = True
+    return np.minimum(job.row_sums(job.counts * has_edge) / (job.counts.mean() / 4), 1).astype(np.float32)
