@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -53,7 +54,7 @@ def precision(source: WordTable, target: WordTable, rotation: np.ndarray, rows: 
     translations = defaultdict(list)
     for word, translation in rows.tolist():
         translations[word].append(translation)
-    nearest, _ = target.storage.nearest(source.storage[list(translations)] @ rotation, 10)
+    nearest, _ = target.storage.nearest(source.storage[np.array(list(translations))] @ rotation, 10)
     hits = np.array([np.isin(near, right) for near, right in zip(nearest, translations.values())])
     at_1, at_5, at_10 = (float(hits[:, :k].any(axis=1).mean()) for k in (1, 5, 10))
     return Precision(at_1, at_5, at_10, len(hits))
@@ -80,6 +81,6 @@ def _read(name: StrPath) -> list[list[str]]:
             line.strip() for line in split_lines(read_blocks(Path(path), "utf-8")) if line.strip(" \t,;")
         ]
     separator = next((mark for mark in "\t;," if all(mark in line for line in lines[:100])), None)
-    quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
+    quoting: Literal[0, 3] = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
     rows = csv.reader(lines, delimiter=separator, quoting=quoting) if separator else map(str.split, lines)
     return [[cell.strip() for cell in row] for row in rows]
