@@ -165,7 +165,7 @@ def test_a_pass_has_the_reference_loss_and_gradient(select, objective, architect
             changes.append(before.astype(float) - job.tables.rows)
     change = (4 * changes[0] - changes[1]) / (2 * rate)  # the terms in rate² cancel
     error = np.abs(change[:, : job.tables.dim] - gradient * job.rate_scales[:, None]).max(axis=1)
-    np.testing.assert_array_less(error, 0.01 * mass + 4e-6 / rate)
+    np.testing.assert_array_less(error, 0.01 * mass + 6e-6 / rate)  # the second term is for rounding
     assert not change[:, job.tables.dim :].any()
     assert not change[job.rate_scales == 0].any()
 

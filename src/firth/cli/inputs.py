@@ -14,6 +14,12 @@ def _places(hint: Any, tokens: Sequence[Token]) -> Any:
     return many(places) if (many := get_origin(hint)) in (list, tuple) else places[0]
 
 
+class _Reading(Parameter):
+    def __get_pydantic_core_schema__(self, *_: Any) -> dict[str, str]:
+        """Where Pydantic is loaded, Cyclopts has it check each value, and it would refuse an `Address`."""
+        return {"type": "any"}
+
+
 # An address becomes an `Address`, which prints without its secrets. `Path` would also merge its slashes.
-READ = Parameter(converter=_places)
+READ = _Reading(converter=_places)
 Input = Annotated[Path, READ]

@@ -117,7 +117,7 @@ def test_items_in_runs_find_their_groups(architecture, padding, benchmarks, monk
     plays = random.integers(5, size=(300, 1)) * 20 + random.integers(20, size=(300, 10))
     lines = np.pad(plays.repeat(8, axis=1), ((0, 0), (0, padding)), constant_values=999)
     with emulation():
-        vectors = firth.train(lines, **RUN | {"dim": 16, "epochs": 10, "architecture": architecture}).vectors
+        vectors = firth.train(lines, **RUN | {"dim": 16, "epochs": 25, "architecture": architecture}).vectors
     items = list(range(100))
     nearest = [near[0][0] for near in vectors.similar(items, k=1)]
     assert np.mean(np.array(nearest) // 20 == np.array(items) // 20) > 0.95

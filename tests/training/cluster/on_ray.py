@@ -22,7 +22,7 @@ from firth.training.cluster.connection import connected
 
 assert [name for _, name in socket.if_nameindex()] == ["lo"], "run test_cluster.py, which isolates these"
 
-SMALL = {"dim": 16, "sample": 0}
+SMALL = {"dim": 16, "sample": 0, "epochs": 5}
 ON_TWO = {"cluster": "auto", "workers": 2}
 
 
@@ -100,7 +100,7 @@ class TestOnOneRay:
         for part in range(2):
             (tmp_path / f"{part}.csv").write_text("".join(["basket,item\n", *rows[part::2]]))
         columns = {"column": "item", "group": "basket"}
-        model = firth.train(tmp_path, **columns, **ON_TWO, **SMALL, epochs=5)
+        model = firth.train(tmp_path, **columns, **ON_TWO, **SMALL)
         alone = firth.read_corpus(tmp_path, **columns)
         assert list(model.vectors.words) == alone.words
         assert np.array_equal(model.embeddings.counts, alone.counts)
@@ -131,6 +131,7 @@ class TestOnOneRay:
 def test_a_killed_driver_takes_ray_with_it_and_resumes(shards, tmp_path, cli, purity):
     output, checkpoint = tmp_path / "m.firth", tmp_path / "m.firth.checkpoint"
     arguments = ["train", shards, "-o", output, "--cluster", "local", "--dim", "16", "--sample", "0"]
+    arguments += ["--epochs", "5"]
     program = [sys.executable, "-c", "from firth.cli import main; main()"]
     with psutil.Popen([*program, *arguments, "--checkpoint-every", "0"]) as driver:
         while driver.poll() is None and not (checkpoint.exists() and firth.Model.load(checkpoint).history):
