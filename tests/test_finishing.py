@@ -17,6 +17,10 @@ def finish(words, matrix, counts=None, **settings):
     return finishing.finished(words, counts, np.float32(matrix), VectorSettings(**settings))
 
 
+def unit(rows):
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
 def cosine(a, b):
     return a @ b / np.linalg.norm(a) / np.linalg.norm(b)
 
@@ -44,9 +48,10 @@ def test_words_that_begin_alike_and_agree_come_closer_and_rhymes_do_not():
 def test_centring_takes_off_the_mean_and_weakens_the_strongest_directions_of_many_words():
     matrix = np.random.default_rng(0).normal(5, [9, 8, 7, *[1] * 29], (6000, 32))
     few, many = (finish(range(size), matrix[:size], centre=True) for size in (1000, 6000))
-    assert few == pytest.approx(matrix[:1000] - matrix[:1000].mean(axis=0), abs=1e-3)
-    assert many.mean(axis=0) == pytest.approx(0, abs=1e-3)
-    assert many.std(axis=0) == pytest.approx(matrix.std(axis=0) * [*[0.6] * 3, *[1] * 29], rel=0.02)
+    assert unit(few) == pytest.approx(unit(matrix[:1000] - matrix[:1000].mean(axis=0)), abs=1e-3)
+    weakened = (matrix - matrix.mean(axis=0)) * [*[0.6] * 3, *[1] * 29]
+    assert (unit(many) * unit(weakened)).sum(axis=1).min() > 0.995
+    assert np.linalg.norm(many, axis=1) == pytest.approx(np.linalg.norm(matrix, axis=1), rel=1e-4)
 
 
 @pytest.fixture(scope="module")

@@ -48,7 +48,10 @@ def with_finishing_chosen(
 def finished(
     words: Sequence[Key], counts: np.ndarray, matrix: np.ndarray, settings: VectorSettings
 ) -> np.ndarray:
-    """A copy of `matrix` (V, dim), finished as `settings` say, or `matrix` itself if they ask for nothing."""
+    """A copy of `matrix` (V, dim), finished as `settings` say, or `matrix` itself if they ask for nothing.
+
+    Each word's vector turns, and keeps its length.
+    """
     if not settings.centre and not settings.spelling:
         return matrix
     vectors = np.array(matrix, np.float32)
@@ -62,13 +65,15 @@ def finished(
 
 def _centre(vectors: np.ndarray, counts: np.ndarray) -> None:
     """Take off the mean, and weaken the strongest directions (Mu and Viswanath 2018, "All-but-the-Top")."""
-    vectors -= _mean(vectors, counts)
-    if len(vectors) < _MANY_WORDS or not 10 * _DIRECTIONS <= vectors.shape[1] <= _MANY_WORDS:
-        return
-    frequent = _unit(vectors[:_FREQUENT])
-    strongest = np.linalg.eigh(frequent.T @ frequent)[1][:, -_DIRECTIONS:]
-    for block in np.array_split(vectors, len(vectors) // _BLOCK + 1):
-        block -= _WEAKENING * (block @ strongest) @ strongest.T
+    (words, dim), mean = vectors.shape, _mean(vectors, counts)
+    strongest = np.empty((dim, 0), np.float32)
+    if words >= _MANY_WORDS and 10 * _DIRECTIONS <= dim <= _MANY_WORDS:
+        frequent = _unit(vectors[:_FREQUENT] - mean)
+        strongest = np.linalg.eigh(frequent.T @ frequent)[1][:, -_DIRECTIONS:]
+    for block in np.array_split(vectors, words // _BLOCK + 1):
+        centred = block - mean
+        centred -= _WEAKENING * (centred @ strongest) @ strongest.T
+        block[:] = _unit(centred) * _lengths(block)
 
 
 def _mean(vectors: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -87,7 +92,7 @@ def _unit(rows: np.ndarray) -> np.ndarray:
 def _add_spelling(
     words: Sequence[Key], counts: np.ndarray, vectors: np.ndarray, share: float, threads: int
 ) -> None:
-    """Turn each word's vector towards what its n-grams predict, in place. Its length stays."""
+    """Turn each word's vector towards what its n-grams predict, in place."""
     rows = np.array(
         [row for row, word in enumerate(words) if isinstance(word, str) and _WORD.fullmatch(word)], int
     )

@@ -43,18 +43,18 @@ def permutation_tests(
 
 
 def chance_distance(first: np.ndarray, second: np.ndarray) -> float:
-    """The squared distance between the two hands' means, on average over all possible dealings."""
+    """The squared distance between the two parts' means, on average over all possible dealings."""
     return float(np.vstack([first, second]).var(axis=0, ddof=1).sum() * (1 / len(first) + 1 / len(second)))
 
 
 def _matches(first: np.ndarray, second: np.ndarray, count: int, rng: np.random.Generator) -> int:
-    """In how many of `count` dealings the two hands differ at least as much as the real ones."""
+    """In how many of `count` dealings the two parts differ at least as much as the real ones."""
     uses, m, n = np.vstack([first, second]), len(first), len(second)
-    hands = np.tile(np.arange(m + n) < m, (count + 1, 1)).astype(np.float32)  # row 0 stays as it really is
-    rng.permuted(hands[1:], axis=1, out=hands[1:])
-    uses -= uses.mean(axis=0)  # so that the second hand's sum is the opposite of the first's
+    in_first = np.tile(np.arange(m + n) < m, (count + 1, 1)).astype(np.float32)  # row 0 stays the real one
+    rng.permuted(in_first[1:], axis=1, out=in_first[1:])
+    uses -= uses.mean(axis=0)  # so that the second part's sum is the opposite of the first's
     squares = np.square(uses).sum(axis=1)
-    gaps, first_squares = np.square(hands @ uses).sum(axis=1), hands @ squares
+    gaps, first_squares = np.square(in_first @ uses).sum(axis=1), in_first @ squares
     # Welch's statistic, since a word that has grown rarer has fewer and noisier uses with no change of sense.
     variances = (first_squares - gaps / m) / (m * (m - 1))
     variances += (squares.sum() - first_squares - gaps / n) / (n * (n - 1))

@@ -92,8 +92,8 @@ def to_spacy(vectors: "WordTable", pipeline: Any) -> Any:
     strings, attribute = nlp.vocab.strings, "LOWER" if lowercase else "ORTH"  # what a token is looked up by
     table = spacy.vectors.Vectors(strings=strings, data=np.array(vectors.storage[:]), attr=attribute)
     # `is_oov` ignores that attribute, so the usual capitals get keys too. The last key names a row.
-    for spell in (str.upper, str.capitalize, str) if lowercase else (str,):
+    for recase in (str.upper, str.capitalize, str) if lowercase else (str,):
         for row, word in enumerate(words):
-            table.add(strings.add(spell(word)), row=row)
+            table.add(strings.add(recase(word)), row=row)
     nlp.vocab.vectors = table
     return nlp

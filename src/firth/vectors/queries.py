@@ -102,8 +102,8 @@ class Vectors(WordTable):
         targets, rows, summed = targets_of(self, query, positive, negative, missing)
         ranking = self.storage.nearest(targets, int(k) + 1 + len(summed), top, candidates)
         found = self._neighbours(ranking, k, ({row, *summed} for row in rows))
-        for place, (target, row) in enumerate(zip(targets, rows)):
-            if not np.count_nonzero(target):
+        for place, row in enumerate(rows):
+            if not np.count_nonzero(targets[place]):
                 if missing == "error":
                     name = "the query" if summed or row < 0 else repr(self.words[row])
                     raise ValueError(f"the vector of {name} is zero, so nothing is near it")

@@ -9,6 +9,7 @@ Ranking = tuple[np.ndarray, np.ndarray]  # rows and scores, each (Q, k), best fi
 Candidates = tuple[np.ndarray, ...]  # the query, column and score of each
 
 _SAMPLE = 1 << 14  # scores from which a query's first threshold is taken
+_LOWEST = np.array(-np.inf, np.float32)
 
 
 class Leaders:
@@ -27,7 +28,7 @@ class Leaders:
         if (threshold := self._threshold) is None:
             sample = block[:, : max(self._k, _SAMPLE)].copy()
             sample.partition(place := max(sample.shape[1] - self._k, 0))
-            threshold = np.nextafter(sample[:, place, None], -np.inf)
+            threshold = np.nextafter(sample[:, place, None], _LOWEST)
         order: Literal["C", "F"] = "C" if block.flags.c_contiguous else "F"
         (cells,) = (block > threshold).ravel(order).nonzero()
         queries, columns = np.unravel_index(cells, block.shape, order)
@@ -70,4 +71,4 @@ def _merge(candidates: list[Candidates], height: int, k: int) -> tuple[np.ndarra
     else:
         order = np.lexsort((-scores, queries.astype(np.min_scalar_type(height))))
         kept = order[queries[order].searchsorted(np.arange(height))[:, None] + np.arange(k)]
-    return queries[kept], columns[kept], scores[kept]
+    return queries.take(kept), columns.take(kept), scores.take(kept)

@@ -15,7 +15,8 @@ _CELLS = 1 << 21  # of a block of scores, which then stays in the processor's ca
 _COPIED = 1 << 17  # cells of a block that must be copied, for each query that will read it
 _QUERIES = 1024  # in one product
 _EPSILON = 1e-6  # keeps 3CosMul finite; Gensim's value
-_TINY = np.finfo(np.float32).tiny
+# NumPy converts a number in each call, but not an array.
+_TINY, _LEAST_COSINE, _MOST_COSINE = (np.array(x, np.float32) for x in (np.finfo(np.float32).tiny, -1, 1))
 
 
 def row_norms(matrix: np.ndarray) -> np.ndarray:
@@ -34,7 +35,7 @@ def row_norms(matrix: np.ndarray) -> np.ndarray:
 def unit(vectors: np.ndarray) -> np.ndarray:
     """Vectors scaled to length 1 along the last axis. Zeros stay zeros."""
     vectors = single(vectors)
-    norms = np.sqrt(np.einsum("...i,...i", vectors, vectors, dtype=np.float64))
+    norms = np.sqrt(np.vecdot(vectors, vectors, dtype=np.float64))
     return vectors / divisors_of(norms)[..., None]
 
 
@@ -83,7 +84,7 @@ def nearest(
     `norms` is `row_norms(matrix)`, where the caller keeps it. `among` lists the rows to search, ascending.
     """
     rows, scores = _rank(matrix, unit(queries), _cosines, k, norms, among)
-    return rows, scores.clip(-1, 1)
+    return rows, np.minimum(np.maximum(scores, _LEAST_COSINE), _MOST_COSINE)
 
 
 def nearest_cosmul(

@@ -107,17 +107,17 @@ def test_the_defaults_hold_with_a_whole_gpu_in_flight(architecture, words, skew,
     assert model.history[-1].loss < 0.8 * 6 * np.log(2)
 
 
-@pytest.mark.parametrize("padding", [0, 200])
+@pytest.mark.parametrize("padding", [0, 40])
 @pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
 def test_items_in_runs_find_their_groups(architecture, padding, benchmarks, monkeypatch):
     from benchmarks.gpu_emulation import emulation
 
     monkeypatch.setattr("firth.backends.gpu.tiling._LEAST_ROUNDS", 1024)
     random = np.random.default_rng(0)
-    plays = random.integers(5, size=(300, 1)) * 20 + random.integers(20, size=(300, 10))
+    plays = random.integers(5, size=(600, 1)) * 20 + random.integers(20, size=(600, 10))
     lines = np.pad(plays.repeat(8, axis=1), ((0, 0), (0, padding)), constant_values=999)
     with emulation():
-        vectors = firth.train(lines, **RUN | {"dim": 16, "epochs": 25, "architecture": architecture}).vectors
+        vectors = firth.train(lines, **RUN | {"dim": 16, "epochs": 10, "architecture": architecture}).vectors
     items = list(range(100))
     nearest = [near[0][0] for near in vectors.similar(items, k=1)]
     assert np.mean(np.array(nearest) // 20 == np.array(items) // 20) > 0.95
