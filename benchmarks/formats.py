@@ -37,30 +37,26 @@ def main(
         # Both load the files that Gensim saves.
         jobs = {
             "save text": (
-                5,
                 lambda: ours.save(output, format="word2vec-text"),
                 lambda: theirs.save_word2vec_format(lines),
             ),
             "save binary": (
-                None,
                 lambda: ours.save(output, format="word2vec-binary"),
                 lambda: theirs.save_word2vec_format(binary, binary=True),
             ),
-            "load text": (15, lambda: firth.load(lines)[word].copy(), lambda: gensim_lookup(lines)),
-            "load binary": (5, lambda: firth.load(binary)[word].copy(), lambda: gensim_lookup(binary)),
+            "load text": (lambda: firth.load(lines)[word].copy(), lambda: gensim_lookup(lines)),
+            "load binary": (lambda: firth.load(binary)[word].copy(), lambda: gensim_lookup(binary)),
             "load Gensim's own save": (
-                None,
                 lambda: firth.load(saved)[word].copy(),
                 lambda: KeyedVectors.load(str(saved))[word].copy(),
             ),
             "open a firth file, beside load binary": (
-                30,
                 lambda: firth.load(native)[word].copy(),
                 lambda: gensim_lookup(binary),
             ),
         }
         rows = []
-        for name, (target, our_job, their_job) in jobs.items():
+        for name, (our_job, their_job) in jobs.items():
             if name.endswith("text") and not text:
                 continue
             output.unlink(missing_ok=True)
@@ -74,7 +70,6 @@ def main(
                     "firth, s": us.seconds,
                     "Gensim, s": them.seconds,
                     "speed-up": speed,
-                    "target": target,
                 }
             )
         print(f"{words:,} words, {dim} dimensions. Each load ends with one look-up.\n")
