@@ -2,6 +2,7 @@ import io
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -102,19 +103,10 @@ def test_not_even_force_replaces_an_input(flag, name, cli, folder):
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_leaves_a_checkpoint_and_says_how_to_go_on(number, cli, folder):
-    command = [
-        "-m",
-        "firth",
-        "train",
-        "text.txt",
-        "-o",
-        "m",
-        "--epochs",
-        "100000000",
-        "--checkpoint-every",
-        "0.1",
-    ]
-    with subprocess.Popen([sys.executable, *command], stderr=subprocess.PIPE, text=True) as process:
+    command = [sys.executable, "-m", "firth", "train", "text.txt", "-o", "m"]
+    command += ["--epochs", "100000000", "--checkpoint-every", "0.1"]
+    heed = partial(signal.signal, number, signal.SIG_DFL)  # a shell's background job ignores Ctrl-C
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         while process.poll() is None and not (folder / "m.checkpoint").exists():
             pass
         process.send_signal(number)
