@@ -39,7 +39,7 @@ def test_the_choices_follow_the_vocabulary_and_the_kind_of_model():
     assert chosen_for(10**7, epochs=5).weight_decay == 2
     pieces = chosen_for(4_300_000, subwords=(3, 6))
     assert (pieces.epochs, pieces.sample, pieces.learning_rate, pieces.spelling) == (11, 3e-4, 0.03, 0)
-    assert chosen_for(4_300_000, subwords=(3, 6), epochs=5).learning_rate is None
+    assert chosen_for(4_300_000, subwords=(3, 6), epochs=5).learning_rate == 0.06
     assert (
         chosen_for(10**7, tokenizer="spaces").spelling == chosen_for(10**7, tokenizer="tokens").spelling == 0
     )

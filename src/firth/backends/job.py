@@ -63,9 +63,8 @@ class Job:
 
     def decay_factors(self, amount: float) -> np.ndarray:
         """(N, 1) float32: what a weight decay of e^−amount multiplies each row by. A frozen row gets 1."""
-        return np.exp(-amount * self.decay_scales * np.minimum(self.rate_scales, 1), dtype=np.float32)[
-            :, None
-        ]
+        exponents = -amount * self.decay_scales * np.minimum(self.rate_scales, 1)
+        return np.exp(exponents, dtype=np.float32)[:, None]
 
     def decay(self, amount: float) -> None:
         """Shrink the job's own tables."""

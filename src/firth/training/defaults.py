@@ -32,10 +32,14 @@ def with_defaults_chosen(
     evidence = min(max(tokens / len(counts) - 1, 0) / 30, 1)
     decay = settings.kind.weight_decay * evidence * min(epochs / usual, 1)
     sample = default_sample(counts, 3e-4 if settings.subwords else 1e-4)
-    chosen = {"epochs": epochs, "sample": float(f"{sample:.2g}"), "weight_decay": float(f"{decay:.2g}")}
-    if settings.subwords and settings.epochs is None:
-        # Over a long run at the full rate, each word's own row takes over from its n-grams.
-        chosen["learning_rate"] = default_rate(settings) / 2
+    # Over a long run at the full rate, each word's own row takes over from its n-grams.
+    rate = default_rate(settings) / (2 if settings.subwords and settings.epochs is None else 1)
+    chosen = {
+        "epochs": epochs,
+        "sample": float(f"{sample:.2g}"),
+        "weight_decay": float(f"{decay:.2g}"),
+        "learning_rate": rate,
+    }
     left_open = {name: value for name, value in chosen.items() if getattr(settings, name) is None}
     if settings.subwords:
         return settings.changed(**left_open, centre=False, spelling=0)

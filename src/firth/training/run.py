@@ -28,7 +28,6 @@ from firth.training.learner import Learner, prepare
 from firth.training.loop import Loop
 from firth.training.monitor import Monitor, best_epoch
 from firth.training.options import Options
-from firth.training.schedule import default_rate
 from firth.training.signals import Signals
 from firth.training.walk_defaults import walk_decay_scales
 from firth.vectors import Vectors, read_sets
@@ -183,10 +182,7 @@ def _learner(corpus: Corpus, settings: Settings, base: Embeddings | None) -> Lea
     if corpus.holds == "walks":
         learner = learner.with_job(decay_scales=walk_decay_scales(learner.job, corpus))
     if base is None:
-        chosen = learner.job.settings
-        return learner.with_job(
-            settings=chosen.changed(learning_rate=chosen.learning_rate or default_rate(chosen))
-        )
+        return learner
     # The earlier text is not there to hold a row up, so decay acts only on this text's share of it.
     now, ever = (learner.job.row_sums(each) for each in (corpus.counts, counts))
     return learner.with_job(
