@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -58,3 +60,10 @@ def test_negatives_follow_the_noise_distribution(exponent):
     drawn = plan.noise[plan.steps["first_noise"][:, None] + np.arange(planner.recipe.shared)]
     shares = np.bincount(drawn.ravel()) / drawn.size
     assert shares == pytest.approx(noise_distribution(corpus.counts, exponent), rel=0.1)
+
+
+def test_words_of_equal_counts_are_drawn_equally_in_any_order():
+    job, corpus = job_for([list(range(9)) * 20_000], sample=0, negative_exponent=1)
+    counts = np.array([5, 5, 5, 0, 0, 9, 1, 1, 5])
+    plan = Planner(dataclasses.replace(job, counts=counts), corpus).plan(Chunk(0, len(corpus), 0, 0), seed=1)
+    assert np.bincount(plan.noise) / len(plan.noise) == pytest.approx(counts / counts.sum(), rel=0.05)

@@ -47,13 +47,14 @@ class Windows(NamedTuple):
     starts: np.ndarray  # int32: where each sentence starts, and then where the last stops
     first: int
     last: int
+    size: int  # how many there are. The arrays are longer
 
 
 @inline
 def window_of(text: Windows, centre: int) -> tuple[int, int]:
     """The range of positions in a centre's window, its own included."""
-    reach, line = int64(text.reaches[centre]), int64(text.lines[centre])
-    return max(centre - reach, text.starts[line]), min(centre + reach + 1, text.starts[line + 1])
+    reach, line = int64(text.reaches[uint64(centre)]), uint64(int64(text.lines[uint64(centre)]))
+    return max(centre - reach, text.starts[line]), min(centre + reach + 1, text.starts[line + uint64(1)])
 
 
 class WindowReader:
@@ -66,7 +67,9 @@ class WindowReader:
         self.weighting = Weighting.of(window, settings.dynamic_window and not self.draws_reach)
         # No window goes further than this.
         self.reach = window if window <= 16 else min(window, _longest_sentence(corpus))
-        self._keep = np.append([0, 0], keep * 2**31).astype(np.uint32)  # from _REPEAT on
+        # From _REPEAT on. The last entry stands for all later words, so that the table stays in the cache.
+        thinned = np.flatnonzero(keep < 1).max(initial=-1) + 1
+        self._keep = (np.concatenate([[0, 0], keep[:thinned], [1]]) * 2**31).astype(np.uint32)
         # In a run, CBOW finds the target in its own window. Each vector would then come to tell its word
         # from all others, and say little of its neighbours.
         self._drops_repeats = settings.kind.cbow and has_runs(corpus)
@@ -86,7 +89,7 @@ class WindowReader:
             ids = self.marked(corpus.read(origin, stop + margin))
             size = len(ids) + PADDING
             reaches, starts = np.full(size, window, np.int32), np.empty(size, np.int32)
-            text = Windows(np.zeros(size, np.int32), np.zeros(size, np.float32), reaches, starts, 0, 0)
+            text = Windows(np.zeros(size, np.int32), np.zeros(size, np.float32), reaches, starts, 0, 0, 0)
             starts[:2] = 0
             cuts = start - origin, min(stop - origin, len(ids)), len(ids)
             first, last, kept = _subsample(
@@ -95,7 +98,7 @@ class WindowReader:
             whole_before = origin == 0 or first >= self.reach or END in ids[: start - origin]
             whole_after = kept - last >= self.reach or END in ids[stop - origin - 1 :]
             if first == last or (whole_before and (whole_after or origin + len(ids) >= len(corpus))):
-                return text._replace(first=first, last=last)
+                return text._replace(first=first, last=last, size=kept)
             margin *= 8
 
 
@@ -113,7 +116,7 @@ def _subsample(
             text.words[kept], text.lines[kept] = word, int64(line)
             if drawn:
                 text.reaches[kept] = uint64(1) + ((bits & uint64(2**32 - 1)) * uint64(drawn) >> uint64(32))
-            kept += uint64((bits >> uint64(33)) < keep[uint64(word - _REPEAT)])
+            kept += uint64((bits >> uint64(33)) < keep[uint64(min(word - _REPEAT, len(keep) - 1))])
             line += uint64(word == END)
             text.starts[line + uint64(1)] = kept
         start = cut

@@ -83,6 +83,15 @@ def test_larger_steps_never_diverge(shape, items):
     assert model.table("input").norms.max() < 25
 
 
+@pytest.mark.parametrize("shape", [{}, {"window": 50}, {"negative": 50}], ids=str)
+@pytest.mark.parametrize("period", [4, 5, 7])
+def test_deterministic_batches_of_cycles_never_diverge(period, shape):
+    """The corpus is long and varied enough for threads to work out many steps together."""
+    items = cycled(sessions(40, 10 * period, 100, 5), period, 40)
+    model = firth.train(items.astype(str).tolist(), epochs=3, dim=32, sample=0, deterministic=True, **shape)
+    assert model.table("input").norms.max() < 25
+
+
 @pytest.mark.parametrize("optimizer", ["sgd", "momentum", "adam"])
 @settings(max_examples=5)
 @given(items=repetitive_corpora(), architecture=st.sampled_from(["skipgram", "cbow"]))

@@ -45,6 +45,11 @@ class Job:
         assert self.settings.epochs
         return self.settings.epochs
 
+    @property
+    def is_scaled(self) -> bool:
+        """Whether any row's multiple of the learning rate is not 1."""
+        return bool((self.rate_scales != 1).any())
+
     @cached_property
     def keep(self) -> np.ndarray:
         """(V,): the chance that subsampling keeps a token of each word."""
@@ -80,6 +85,13 @@ class Chunk(NamedTuple):
     stop: int
     first_rate: float
     last_rate: float
+
+    def cut(self, size: int) -> list["Chunk"]:
+        """This chunk in equal parts of at least `size` ids, or whole if it is too short for two."""
+        parts = max((self.stop - self.start) // size, 1)
+        places = np.linspace(self.start, self.stop, parts + 1, dtype=np.int64).tolist()
+        rates = np.linspace(self.first_rate, self.last_rate, parts + 1).tolist()
+        return list(map(Chunk, places, places[1:], rates, rates[1:]))
 
 
 @dataclass(frozen=True)

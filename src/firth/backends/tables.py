@@ -9,6 +9,7 @@ import numpy as np
 from firth import machine
 
 LINE = 16  # floats in a cache line
+_PAGE = 1024  # floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +66,14 @@ class Tables:
 
 
 def aligned(*shape: int) -> np.ndarray:
-    """A zeroed float32 array that starts on a cache line."""
+    """A zeroed float32 array that starts on a cache line, and shares no page with another array.
+
+    A core prefetches the lines around those that it uses, and so would take them from another thread.
+    """
     size = int(np.prod(shape))
-    raw = np.empty(size + LINE, np.float32)  # unlike `zeros` in some releases, this asks for huge pages
-    raw.fill(0)
-    skip = -raw.ctypes.data % (4 * LINE) // 4
+    raw = np.empty(size + 2 * _PAGE + LINE, np.float32)
+    raw.fill(0)  # `zeros` does not ask for huge pages in all releases
+    skip = _PAGE + -raw.ctypes.data % (4 * LINE) // 4
     return raw[skip : skip + size].reshape(shape)
 
 

@@ -11,33 +11,35 @@ import numpy as np
 from firth import machine
 from firth.backends.cpu import lockstep
 from firth.backends.cpu.contention import batch_size, hot_rows
-from firth.backends.cpu.hogwild import exchange, train_chunk
-from firth.backends.cpu.lists import Layout
+from firth.backends.cpu.hogwild import LEAD, exchange, train_chunk
 from firth.backends.cpu.plan import Plan, Planner
 from firth.backends.cpu.products import LANES
+from firth.backends.cpu.rows import Layout, Rows, mean_inputs, most_inputs, most_outputs
 from firth.backends.cpu.step import make_steps
 from firth.backends.job import Chunk, Job, Loss, Pass
-from firth.backends.tables import aligned
+from firth.backends.tables import aligned, blocks
 from firth.text import Corpus
 from firth.text.parallel import ordered_map
 
-_LARGEST_CHUNK = 32_768  # ids
+# Each chunk holds the GIL for about as long as 2,000 ids take to train, so many threads need large chunks.
+# A pass needs many of them too, to be shuffled and shared out. Sizes are in ids.
+_SMALL_CHUNK, _LARGEST_CHUNK = 2**15, 2**17
+_LEAST_CHUNKS = 128
 _CHUNK_FLOATS = 2**28  # the most that a chunk may touch: about 50 ms of work
+_USUAL_ROWS = 32  # that few words exceed, with n-grams or a path through the tree
 
 
 class CpuBackend:
     def __init__(self, job: Job, corpus: Corpus) -> None:
-        settings, width = job.settings, job.tables.rows.shape[1]
-        self.decay, self._entries = job.decay, len(corpus)
+        settings, self._table, width = job.settings, job.tables.rows, job.tables.rows.shape[1]
+        self._job, self._entries = job, len(corpus)
         batch = _lockstep_batch(job, corpus)
         self._planner = Planner(job, corpus, batch)
         self._recipe = recipe = self._planner.recipe
-        inputs, targets = (
-            (LANES * recipe.span, LANES) if recipe.cbow else (LANES, recipe.span)
-        )  # words in a step
-        longest = inputs * _most_members(job), targets * _most_outputs(job) + recipe.shared  # and their rows
-        floats = min(sum(longest), 32 * (inputs + targets) + recipe.shared) * self._planner.pieces * width
-        self.chunk_size = int(np.clip(_CHUNK_FLOATS // floats, 1, _LARGEST_CHUNK // LANES)) * LANES
+        inputs, targets = recipe.words
+        longest = inputs * most_inputs(job), targets * most_outputs(job) + recipe.shared  # lists of rows
+        usual = max(mean_inputs(job), _USUAL_ROWS) * (inputs + targets) + recipe.shared
+        self.chunk_size = _chunk_size(len(corpus), min(sum(longest), usual) * self._planner.pieces * width)
 
         threads = min(settings.thread_count, -(-len(corpus) // self.chunk_size))
         if settings.deterministic:
@@ -45,58 +47,73 @@ class CpuBackend:
         self._threads, self._tuner = threads, lockstep.ThreadTuner(threads) if batch else None
         tokens = len(corpus) * job.epochs
         self._hot = hot_rows(job, 1 if batch else threads, tokens, inputs, targets, recipe.shared)
-        self._layout = _layout(job, self._hot)
-        slots = [batch] if batch else [2] * threads
+        self._layout = Layout(job, self._hot)
+        slots = [batch] if batch else [LEAD + 1] * threads
         machine.require_memory(
-            sum(slots) * (24 * longest[0] + 60 * longest[1]),
+            sum(slots) * (16 * longest[0] + 48 * longest[1]) + threads * 2 * len(self._hot) * 4 * width,
             "the threads' lists of rows",
             "lower window or threads, or leave out very long tokens",
         )
         self._steps = [make_steps(count, *longest, width) for count in slots]
+        self._copies = [aligned(2, len(self._hot), width) for _ in slots]
         self._pool, self._stopped = ThreadPoolExecutor(threads, "firth"), threading.Event()
 
     def train(self, epoch: Pass, start: int, stop: int, loss: Loss) -> Loss:
         chunks = list(epoch.chunks(start, stop, self.chunk_size, self._entries))
-        losses = np.zeros((len(chunks), 3))
-        if self._tuner:
-            self._in_lockstep(self._tuner, epoch, chunks, losses)
-        else:
-            self._hogwild(epoch, chunks, losses)
+        losses = (
+            self._in_lockstep(self._tuner, epoch, chunks) if self._tuner else self._hogwild(epoch, chunks)
+        )
         return sum((Loss(*fields) for fields in losses.tolist()), loss)
 
-    def _hogwild(self, epoch: Pass, chunks: list[Chunk], losses: np.ndarray) -> None:
-        queue, table, threads = iter(range(len(chunks))), self._layout.table, min(self._threads, len(chunks))
+    def _hogwild(self, epoch: Pass, chunks: list[Chunk]) -> np.ndarray:
+        if self._threads > 1:  # the last chunks are cut small, so that the threads finish together
+            last = chunks[-self._threads :]
+            chunks = chunks[: -self._threads] + [part for chunk in last for part in chunk.cut(_SMALL_CHUNK)]
+        queue, threads = iter(range(len(chunks))), min(self._threads, len(chunks))
+        losses = np.zeros((len(chunks), 3))
         # Each thread's copy of a hot row goes most of the way to its optimum, so their sum would overshoot.
         share = 1 / threads if epoch.first_rate or epoch.last_rate else 0.0
 
         def work(thread: int) -> None:
-            private, taken = aligned(2, len(self._hot), table.shape[1])
-            layout = self._layout._replace(private=private)
-            exchange(table, self._hot, private, taken, 0.0)
+            private, taken = self._copies[thread]
+            exchange(self._table, self._hot, private, taken, 0.0)
             for index in queue:
                 if self._stopped.is_set():
                     return
-                plan = self._planner.plan(chunks[index], epoch.seed)
-                losses[index] = train_chunk(plan, self._recipe, layout, self._steps[thread])
-                exchange(table, self._hot, private, taken, share)
+                plan, rows = self._plan(epoch.seed, private, chunks[index])
+                losses[index] = train_chunk(plan, rows, self._recipe, self._steps[thread])
+                exchange(self._table, self._hot, private, taken, share)
 
         self._on_threads(work, threads)
+        return losses
 
-    def _in_lockstep(
-        self, tuner: lockstep.ThreadTuner, epoch: Pass, chunks: list[Chunk], losses: np.ndarray
-    ) -> None:
-        common = self._recipe, self._layout, self._steps[0]
-
-        def work(plan: Plan, shared: lockstep.Shared, threads: int, loss: np.ndarray, _: int) -> None:
-            while not self._stopped.is_set() and not lockstep.join_chunk(
-                plan, *common, shared, threads, loss
-            ):
+    def _in_lockstep(self, tuner: lockstep.ThreadTuner, epoch: Pass, chunks: list[Chunk]) -> np.ndarray:
+        def work(plan: Plan, rows: Rows, shared: lockstep.Shared, threads: int, _: int) -> None:
+            while not self._stopped.is_set():
+                if lockstep.join_chunk(plan, rows, self._recipe, self._steps[0], shared, threads):
+                    return
                 time.sleep(1e-4)
 
-        plans = ordered_map(lambda chunk: self._planner.plan(chunk, epoch.seed), chunks, self._threads)
-        for plan, loss in zip(plans, losses):
+        losses = np.zeros((len(chunks), 3))
+        plans = ordered_map(partial(self._plan, epoch.seed, self._copies[0][0]), chunks, self._threads)
+        for (plan, rows), loss in zip(plans, losses):
+            shared = lockstep.Shared.start(self._table, loss)
             with tuner.timed(len(plan.steps)) as threads:
-                self._on_threads(partial(work, plan, lockstep.Shared.zeros(), threads, loss), threads)
+                self._on_threads(partial(work, plan, rows, shared, threads), threads)
+        return losses
+
+    def _plan(self, seed: int, private: np.ndarray, chunk: Chunk) -> tuple[Plan, Rows]:
+        plan = self._planner.plan(chunk, seed)
+        return plan, self._layout.locate(plan, private)
+
+    def decay(self, amount: float) -> None:
+        factors, queue = self._job.decay_factors(amount), iter(blocks(self._table))
+
+        def work(_: int) -> None:
+            for block in queue:
+                self._table[block] *= factors[block]
+
+        self._on_threads(work, self._threads)
 
     def _on_threads(self, work: Callable[[int], None], threads: int) -> None:
         if threads == 1:
@@ -115,41 +132,16 @@ class CpuBackend:
         self._pool.shutdown(cancel_futures=True)
 
 
+def _chunk_size(entries: int, floats: int) -> int:
+    """For a corpus of so many `entries`, where LANES centres touch so many `floats`."""
+    largest = min(max(entries // _LEAST_CHUNKS, _SMALL_CHUNK), _LARGEST_CHUNK)
+    return int(np.clip(_CHUNK_FLOATS // floats, 1, largest // LANES)) * LANES
+
+
 def _lockstep_batch(job: Job, corpus: Corpus) -> int:
     """The steps that threads work out together, or 0 where each takes its own in turn."""
     settings = job.settings
     if settings.deterministic and not settings.kind.tree and not job.subwords:
         batch = batch_size(job, LANES)
-        return batch if batch >= lockstep.LEAST_RUN and len(corpus) > _LARGEST_CHUNK else 0
+        return batch if batch >= lockstep.LEAST_RUN and len(corpus) > min(_SMALL_CHUNK, _LARGEST_CHUNK) else 0
     return 0
-
-
-def _layout(job: Job, hot: np.ndarray) -> Layout:
-    tables, subwords, tree, nothing = job.tables, job.subwords, job.tree, np.empty(0, np.int32)
-    slots = np.full(len(tables.rows) if len(hot) else 0, -1, np.int16)
-    slots[hot] = np.arange(len(hot))
-    return Layout(
-        table=tables.rows,
-        rate_scales=job.rate_scales,
-        scaled=bool((job.rate_scales != 1).any()),
-        context_scale=float(job.context_scale) if job.settings.kind.cbow else 0.0,
-        offsets=subwords.offsets if subwords else nothing.astype(np.int64),
-        members=subwords.rows if subwords else nothing,
-        links=(2 * tree.parents + tree.turns).astype(np.int32) if tree else nothing,
-        words=tables.first_ngram,
-        first_output=tables.first_output,
-        first_node=tables.first_node,
-        dim=tables.dim,
-        slots=slots,
-        private=tables.rows[:0],
-    )
-
-
-def _most_members(job: Job) -> int:
-    """The most input rows of one word."""
-    return int(np.diff(job.subwords.offsets).max()) if job.subwords else 1
-
-
-def _most_outputs(job: Job) -> int:
-    """The most output rows of one word."""
-    return 1 + (sum(1 for _ in job.tree.climb()) if job.tree else 0)

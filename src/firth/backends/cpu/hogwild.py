@@ -1,33 +1,41 @@
 """Lock-free training: each thread takes its steps in order, and writes the shared tables as it goes."""
 
 import numpy as np
+from numba import int64, uint64
 
-from firth.backends.cpu.lists import Layout, build
+from firth.backends.cpu.lists import build
 from firth.backends.cpu.plan import Plan, Recipe
-from firth.backends.cpu.simd import address, fma, load, store
-from firth.backends.cpu.step import Steps, apply, evaluate
+from firth.backends.cpu.products import fetch
+from firth.backends.cpu.rows import Rows
+from firth.backends.cpu.simd import address, fma, keep_rolled, load, prefetch, store
+from firth.backends.cpu.step import Step, apply, evaluate, nth
 from firth.backends.tables import LINE
 from firth.jit import lean_kernel
 
+# Rows are listed and prefetched so many steps before their use. One step is too short for a row to come from
+# a far core's cache, and with seven the other cores take more of them back.
+LEAD = 2
+_RING = uint64(LEAD + 1)
+
 
 @lean_kernel
-def train_chunk(plan: Plan, recipe: Recipe, layout: Layout, steps: Steps) -> tuple[float, float, float]:
-    """Train a plan, and return the fields of its `Loss`. One of the two `steps` is a step ahead."""
-    count, width = len(plan.steps), layout.table.strides[0]
+def train_chunk(plan: Plan, rows: Rows, recipe: Recipe, steps: Step) -> tuple[float, float, float]:
+    """Train a plan, and return the fields of its `Loss`. `steps` has room for LEAD + 1."""
+    count, size = len(plan.steps), 4 * recipe.dim
     fall = (plan.last_rate - plan.first_rate) / max(count, 1)
     loss = predictions = chance = 0.0
-    for ahead in range(count + 1):
-        upcoming, slot = ahead & 1, ~ahead & 1
+    for ahead in range(count + LEAD):
+        upcoming, step = nth(steps, uint64(ahead) % _RING), nth(steps, uint64(ahead + 1) % _RING)
         if ahead < count:
-            build(steps, upcoming, layout, recipe, plan, ahead)
-        if ahead == 0:
+            build(upcoming, recipe, plan.text, rows, plan.steps[ahead])
+        if ahead < LEAD:
             continue
-        rate = plan.first_rate + fall * (ahead - 1)
-        evaluate(steps, slot, upcoming, layout.dim, rate, layout.scaled)
+        head, rate = step.head, plan.first_rate + fall * (ahead - LEAD)
+        fetch(upcoming.outputs, head.outputs if rate else 0, upcoming.head.outputs, size)
+        evaluate(step, recipe.dim, rate, False)
         if rate:
-            apply(steps, slot, 0, width)
-        losses = steps.losses[slot]
-        loss, predictions, chance = loss + losses[0], predictions + losses[1], chance + losses[2]
+            apply(step, upcoming, int64(0), size, recipe.scaled)
+        loss, predictions, chance = loss + head.loss, predictions + head.predictions, chance + head.chance
     return loss, predictions, chance
 
 
@@ -37,7 +45,12 @@ def exchange(
 ) -> None:
     """Add `share` of what a thread's `private` rows learnt since they were `taken`, and take them again."""
     for i in range(len(hot)):
+        ahead = min(i + 8, len(hot) - 1)
         for k in range(0, table.strides[0], 4 * LINE):
+            keep_rolled()
+            prefetch(address(table, hot[ahead]) + k)
+            prefetch(address(private, ahead) + k)
+            prefetch(address(taken, ahead) + k)
             at, own, before = (
                 address(table, np.int64(hot[i])) + k,
                 address(private, i) + k,

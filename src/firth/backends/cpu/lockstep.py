@@ -9,16 +9,17 @@ import itertools
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import float32, uint64
+from numba import float32, int64, uint64
 
-from firth.backends.cpu.lists import Layout, build
+from firth.backends.cpu.lists import build
 from firth.backends.cpu.plan import Plan, Recipe
-from firth.backends.cpu.products import LANES
-from firth.backends.cpu.simd import address, advance, load, peek, store, total
-from firth.backends.cpu.step import Steps, apply, evaluate
+from firth.backends.cpu.products import LANES, fetch
+from firth.backends.cpu.rows import Rows
+from firth.backends.cpu.simd import address, advance, load, peek, splat, store, total
+from firth.backends.cpu.step import Step, apply, evaluate, nth
 from firth.backends.tables import LINE
 from firth.jit import inline, lean_kernel
 
@@ -33,10 +34,12 @@ class Shared(NamedTuple):
 
     counters: np.ndarray  # int64: tasks that are claimed, and tasks that are done
     loads: np.ndarray  # float32: by a row's hash, the sum of rate × error that this round has put on it
+    table: np.ndarray  # `Tables.rows`
+    loss: np.ndarray  # (3,) float64: the fields of `Loss`, which are added to
 
     @classmethod
-    def zeros(cls) -> "Shared":
-        return cls(np.zeros(16, np.int64), np.zeros(2**13, np.float32))
+    def start(cls, table: np.ndarray, loss: np.ndarray) -> "Shared":
+        return cls(np.zeros(16, np.int64), np.zeros(2**13, np.float32), table, loss)
 
 
 class ThreadTuner:
@@ -60,13 +63,11 @@ class ThreadTuner:
 
 
 @lean_kernel
-def join_chunk(
-    plan: Plan, recipe: Recipe, layout: Layout, steps: Steps, shared: Shared, threads: int, loss: np.ndarray
-) -> bool:
-    """Help to train a plan, adding to `loss`. False means that it is unfinished: sleep, and come back."""
-    batch, count = len(steps.hidden), len(plan.steps)
+def join_chunk(plan: Plan, rows: Rows, recipe: Recipe, steps: Step, shared: Shared, threads: int) -> bool:
+    """Help to train a plan. False means that it is unfinished: sleep, and come back."""
+    batch, count, lines = len(steps.hidden), len(plan.steps), shared.table.shape[1] // LINE
     run = max(-(-batch // threads), LEAST_RUN)
-    runs, threads = -(-batch // run), min(threads, layout.table.shape[1] // LINE)
+    runs, threads = -(-batch // run), min(threads, lines)
     tasks = runs + 1 + threads  # in a round
     claimed, finished = address(shared.counters, _CLAIMED), address(shared.counters, _DONE)
     idle, end = 0, -(-count // batch) * tasks
@@ -82,14 +83,14 @@ def join_chunk(
         size, idle = min(batch, count - first), 0
         rate = plan.first_rate + (plan.last_rate - plan.first_rate) * first / count
         if task < runs:
-            _evaluate_run(plan, recipe, layout, steps, first, task * run, min((task + 1) * run, size), rate)
+            _evaluate_run(plan, rows, recipe, steps, first, task * run, min((task + 1) * run, size), rate)
         elif task == runs:
-            _damp(steps, size, address(layout.table, 0), shared.loads, rate)
+            for i in range(len(shared.loads)):
+                shared.loads[i] = 0
             for slot in range(size):
-                for field in range(3):
-                    loss[field] += steps.losses[slot, field]
+                _damp(nth(steps, slot), shared)
         elif rate:
-            _apply(steps, size, task - runs - 1, threads, layout.table.shape[1] // LINE)
+            _apply(steps, size, task - runs - 1, threads, lines)
         while not advance(finished, peek(finished)):
             pass
     return False
@@ -97,44 +98,49 @@ def join_chunk(
 
 @inline
 def _evaluate_run(
-    plan: Plan, recipe: Recipe, layout: Layout, steps: Steps, first: int, low: int, high: int, rate: float
+    plan: Plan, rows: Rows, recipe: Recipe, steps: Step, first: int, low: int, high: int, rate: float
 ) -> None:
     for ahead in range(low, high + 1):
         if ahead < high:
-            build(steps, ahead, layout, recipe, plan, first + ahead)
+            upcoming = nth(steps, ahead)
+            build(upcoming, recipe, plan.text, rows, plan.steps[first + ahead])
+            fetch(upcoming.outputs, int64(0), upcoming.head.outputs, 4 * recipe.dim)
         if ahead > low:
-            evaluate(steps, ahead - 1, min(ahead, high - 1), layout.dim, rate, layout.scaled)
+            evaluate(nth(steps, ahead - 1), recipe.dim, rate, True)
 
 
 @inline
-def _damp(steps: Steps, size: int, table: int, loads: np.ndarray, rate: float) -> None:
+def _damp(step: Step, shared: Shared) -> None:
     """Had the steps been taken in turn, a row's earlier changes would have lessened its later errors."""
-    inputs, outputs = steps.inputs, steps.outputs
-    for i in range(len(loads)):
-        loads[i] = 0
-    for slot in range(size):
-        errors_of_centre = float32(1.5 * rate * steps.losses[slot, 1] / LANES)  # roughly
-        for j in range(inputs.ends[slot, LANES - 1]):
-            inputs.scales[slot, j] *= _damping(
-                loads, inputs.rows[slot, j] - table, errors_of_centre * inputs.shares[slot, j]
-            )
-        for j in range(outputs.sizes[slot]):
-            at = address(outputs.weights[slot], j)
-            errors = load(at, LANES)
-            store(at, errors * _damping(loads, outputs.rows[slot, j] - table, total(abs(errors))))
+    head, loss, low = step.head, shared.loss, int64(0)
+    loss[0], loss[1], loss[2] = loss[0] + head.loss, loss[1] + head.predictions, loss[2] + head.chance
+    by_lane = splat(0, LANES)
+    for j in range(head.outputs):
+        errors = abs(load(address(step.weights, j), LANES))
+        _damp_row(step.outputs[j], shared, total(errors) * step.outputs[j].scale)
+        by_lane = by_lane + errors
+    store(address(step.scores, 0), by_lane)  # the scores are spent
+    for lane in range(LANES):
+        for j in range(low, head.ends[lane]):
+            _damp_row(step.inputs[j], shared, step.scores[0, lane] * head.gains[lane])
+        low = head.ends[lane]
 
 
 @inline
-def _damping(loads: np.ndarray, offset: int, more: float) -> float:
-    """1 / (1 + load²), by the row's load so far, to which `more` is then added."""
-    place = uint64(offset) * uint64(0x9E3779B97F4A7C15) >> uint64(32) & uint64(len(loads) - 1)
-    load_so_far = loads[place]
-    loads[place] = load_so_far + more
-    return float32(1) / (float32(1) + load_so_far * load_so_far)
+def _damp_row(row: Any, shared: Shared, more: float) -> None:
+    """Divide a row's scale by (1 + load²)², by its load so far, to which `more` is then added.
+
+    However many steps meet on a row, they then move it by a load of about π/4. At twice that, cycles diverge.
+    """
+    offset, loads = uint64(row.address - address(shared.table, 0)), shared.loads
+    place = offset * uint64(0x9E3779B97F4A7C15) >> uint64(32) & uint64(len(loads) - 1)
+    damping = float32(1) + loads[place] * loads[place]
+    row.scale /= damping * damping
+    loads[place] += more
 
 
 @inline
-def _apply(steps: Steps, size: int, part: int, threads: int, lines: int) -> None:
+def _apply(steps: Step, size: int, part: int, threads: int, lines: int) -> None:
     first, last = 4 * LINE * (lines * part // threads), 4 * LINE * (lines * (part + 1) // threads)
     for slot in range(size):
-        apply(steps, slot, first, last)
+        apply(nth(steps, slot), nth(steps, min(slot + 1, size - 1)), first, last, True)

@@ -1,12 +1,13 @@
 """A chunk's steps and negatives, settled before any is trained so that their rows can be prefetched."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import int64, uint64
 
 from firth.backends.cpu.products import LANES
+from firth.backends.cpu.simd import choose
 from firth.backends.job import Chunk, Job
 from firth.backends.sampling import alias_table, noise_distribution
 from firth.jit import inline, lean_kernel, mix
@@ -28,12 +29,21 @@ class Recipe(NamedTuple):
     # With a tree alone there are no negatives to share and a target has many rows, so skip-gram's step is
     # mirrored: it has one target, and words of that one's window as the hidden vectors.
     mirrored: bool
+    slides: bool  # each lane is a CBOW window that moves on by one word in each step
     weighting: Weighting
     span: int  # the most positions that a skip-gram step, or one CBOW window, looks at
     negatives: int  # that each prediction is owed
     shared: int  # sampled words in one step
     fresh: int  # how many of those are used for the first time
     streams: int  # steps this far apart have sampled words in common, and nearer ones have none
+    dim: int
+    scaled: bool  # `Job.is_scaled`
+    context_scale: float  # `Job.context_scale`
+
+    @property
+    def words(self) -> tuple[int, int]:
+        """The most words in a step: as inputs, and as targets."""
+        return (LANES * self.span, LANES) if self.cbow else (LANES, self.span)
 
 
 # One step of a plan. Positions are those of `Windows`.
@@ -70,9 +80,21 @@ class Planner:
         widest = 2 * self._reader.reach + (1 if cbow else LANES)
         span = widest if cbow else 1 if mirrored else min(widest, _SPAN)
         self.pieces = -(-widest // span)  # the most steps for one group of centres
-        streams, fresh = max(min(widest if cbow else self.pieces, 16), batch), -(-shared // _REUSES)
-        self.recipe = Recipe(cbow, mirrored, self._reader.weighting, span, negatives, shared, fresh, streams)
-        self._alias = alias_table(noise_distribution(job.counts, settings.negative_exponent))
+        self.recipe = Recipe(
+            cbow=cbow,
+            mirrored=mirrored,
+            slides=cbow and not self._kind.tree,
+            weighting=self._reader.weighting,
+            span=span,
+            negatives=negatives,
+            shared=shared,
+            fresh=-(-shared // _REUSES),
+            streams=max(min(widest if cbow else self.pieces, 16), batch),
+            dim=job.tables.dim,
+            scaled=job.is_scaled,
+            context_scale=float(job.context_scale),
+        )
+        self._noise = _noise_table(noise_distribution(job.counts, settings.negative_exponent))
 
     def plan(self, chunk: Chunk, seed: int) -> Plan:
         """`seed` is that of the whole pass."""
@@ -85,9 +107,10 @@ class Planner:
             steps["lanes"] = _alike(text, count, seed) if self._kind.tree else _apart(text, count)
         else:
             count = _by_centres(text, recipe, steps)
-        noise = np.empty(count * recipe.fresh + recipe.streams * (recipe.fresh + recipe.shared) + 1, np.int32)
+        length = (count // recipe.streams + 1) * recipe.fresh + recipe.shared  # of one stream
+        noise = np.empty(recipe.streams * length, np.int32)
         if recipe.shared:
-            _draw_noise(recipe, self._alias, seed, steps[:count], noise)
+            _draw_noise(recipe, self._noise, seed, steps[:count], noise)
         return Plan(text, steps[:count], noise, chunk.first_rate, chunk.last_rate)
 
 
@@ -103,18 +126,35 @@ def _alike(text: Windows, steps: int, seed: int) -> np.ndarray:
     return by_word.reshape(steps, LANES).take(np.random.default_rng(seed).permutation(steps), axis=0)
 
 
+def _noise_table(chances: np.ndarray) -> np.ndarray:
+    """(R, 4) int32: for each run of equally likely words, its `alias_table` row, first word and size.
+
+    Words are sorted by their counts, so there are few runs and the table stays in the cache.
+    """
+    firsts = np.flatnonzero(np.diff(chances, prepend=-1))
+    sizes = np.diff(firsts, append=len(chances))
+    return np.column_stack([alias_table(chances[firsts] * sizes), firsts, sizes]).astype(np.int32)
+
+
 @lean_kernel
-def _draw_noise(recipe: Recipe, alias: np.ndarray, seed: int, steps: np.ndarray, noise: np.ndarray) -> None:
-    length = (len(steps) // recipe.streams + 1) * recipe.fresh + recipe.shared  # of one stream
-    for step in range(len(steps)):
-        steps[step].first_noise = step % recipe.streams * length + step // recipe.streams * recipe.fresh
+def _draw_noise(recipe: Recipe, table: np.ndarray, seed: int, steps: np.ndarray, noise: np.ndarray) -> None:
+    length = len(noise) // recipe.streams
+    for stream in range(recipe.streams):
+        first = stream * length
+        for step in range(stream, len(steps), recipe.streams):
+            steps[step].first_noise, first = first, first + recipe.fresh
     counter = mix(~seed)
-    for i in range(recipe.streams * length):
+    for i in range(len(noise)):
         bits = mix(counter + uint64(i))
-        row = (bits >> uint64(32)) * uint64(len(alias)) >> uint64(32)
-        noise[i] = alias[row, 1]
-        # A row that loses to its alias goes to the next place, to be overwritten: a branch would be a guess.
-        noise[i + (np.int32(bits & uint64(2**31 - 1)) >= alias[row, 0])] = row
+        run = _below(len(table), bits)
+        run = uint64(choose(np.int32(bits & uint64(2**31 - 1)) < table[run, 0], int64(run), table[run, 1]))
+        noise[i] = table[run, 2] + int64(_below(table[run, 3], mix(bits)))
+
+
+@inline
+def _below(limit: int, bits: Any) -> Any:
+    """A random number from 0 up to `limit`, made of the upper half of 64 random `bits`."""
+    return (bits >> uint64(32)) * uint64(limit) >> uint64(32)
 
 
 @lean_kernel

@@ -9,47 +9,22 @@ from typing import Any
 from numba import int64, uint64
 from numpy import ndarray
 
-from firth.backends.cpu.simd import REGISTER, address, fma, load, prefetch, splat, store, sums
+from firth.backends.cpu.simd import REGISTER, address, fma, keep_rolled, load, prefetch, splat, store, sums
 from firth.backends.tables import LINE
-from firth.jit import inline, routine
+from firth.jit import inline
 
 LANES = 4  # hidden rows in one step
+_STRIP = 4 * LINE  # floats
 
 
-@routine
-def gather(rows: ndarray, weights: ndarray, count: int, into: ndarray, upcoming: ndarray) -> None:
-    """into = weightsᵀ · rows. Each line read prefetches one of `upcoming`, so memory works all the while."""
-    for k in range(0, into.strides[0], 4 * LINE):
-        a = b = c = d = splat(0, LINE)
-        for j in range(count):
-            prefetch(upcoming[j] + k)
-            x = load(rows[j] + k, LINE)
-            a, b = fma(x, weights[j, 0], a), fma(x, weights[j, 1], b)
-            c, d = fma(x, weights[j, 2], c), fma(x, weights[j, 3], d)
-        store(address(into, 0) + k, a)
-        store(address(into, 1) + k, b)
-        store(address(into, 2) + k, c)
-        store(address(into, 3) + k, d)
-
-
-@routine
-def scatter(rows: ndarray, weights: ndarray, count: int, source: ndarray, first: int, last: int) -> None:
-    """rows += weights · source, from byte `first` to `last`. A row that is listed twice gets both shares."""
-    for k in range(first, last, 4 * LINE):
-        a, b = load(address(source, 0) + k, LINE), load(address(source, 1) + k, LINE)
-        c, d = load(address(source, 2) + k, LINE), load(address(source, 3) + k, LINE)
-        for j in range(count):
-            x = fma(b, weights[j, 1], fma(a, weights[j, 0], load(rows[j] + k, LINE)))
-            store(rows[j] + k, fma(d, weights[j, 3], fma(c, weights[j, 2], x)))
-
-
-@routine
+@inline
 def score(rows: ndarray, count: int, hidden: ndarray, dim: int, into: ndarray) -> None:
     """into = rows · hiddenᵀ, two rows at a time."""
     for j in range(0, count, 2):
-        row, other = rows[j], rows[j + 1]
+        row, other = rows[uint64(j)].address, rows[uint64(j + 1)].address
         a0 = b0 = c0 = d0 = a1 = b1 = c1 = d1 = splat(0, REGISTER)
         for k in range(0, 4 * dim, 4 * REGISTER):
+            keep_rolled()
             x, y = load(row + k, REGISTER), load(other + k, REGISTER)
             a, b = load(address(hidden, 0) + k, REGISTER), load(address(hidden, 1) + k, REGISTER)
             c, d = load(address(hidden, 2) + k, REGISTER), load(address(hidden, 3) + k, REGISTER)
@@ -58,18 +33,68 @@ def score(rows: ndarray, count: int, hidden: ndarray, dim: int, into: ndarray) -
         store(address(into, j), sums((a0, b0, c0, d0, a1, b1, c1, d1)))
 
 
+@inline
+def gather(rows: ndarray, weights: ndarray, count: int, into: ndarray) -> None:
+    """into = weightsᵀ · rows."""
+    zero = splat(0, REGISTER)
+    for k in range(0, into.strides[0], 4 * REGISTER):
+        totals = zero, zero, zero, zero
+        for j in range(uint64(count)):
+            keep_rolled()
+            totals = _added(totals, load(rows[j].address + k, REGISTER), weights[j])
+        _store_lanes(into, k, totals)
+
+
+@inline
+def scatter(
+    rows: ndarray, weights: ndarray, count: int, hidden: ndarray, first: int, last: int,
+    scaled: bool, gathers: bool, into: ndarray, upcoming: ndarray,
+) -> None:  # fmt: skip
+    """rows += weights · hidden, from byte `first` to `last`. Unless `scaled`, all the rows' scales are 1.
+
+    If it `gathers`, it does that job too, at almost no cost. Each line prefetches one of `upcoming`, so
+    memory works all the while.
+    """
+    zero = splat(0, REGISTER)
+    for k in range(first, last, 4 * REGISTER):
+        a, b = load(address(hidden, 0) + k, REGISTER), load(address(hidden, 1) + k, REGISTER)
+        c, d = load(address(hidden, 2) + k, REGISTER), load(address(hidden, 3) + k, REGISTER)
+        totals = zero, zero, zero, zero
+        for j in range(uint64(count)):
+            keep_rolled()
+            prefetch(upcoming[j].address + k)
+            at, w = rows[j].address + k, weights[j]
+            x = load(at, REGISTER)
+            totals = _added(totals, x, w)
+            if not scaled:
+                store(at, fma(d, w[3], fma(c, w[2], fma(b, w[1], fma(a, w[0], x)))))
+            elif rows[j].scale:
+                store(at, fma(fma(d, w[3], fma(c, w[2], fma(b, w[1], a * w[0]))), rows[j].scale, x))
+        if gathers:
+            _store_lanes(into, k, totals)
+
+
+@inline
+def _added(totals: Any, x: Any, weights: ndarray) -> Any:
+    a, b, c, d = totals
+    return fma(x, weights[0], a), fma(x, weights[1], b), fma(x, weights[2], c), fma(x, weights[3], d)
+
+
+@inline
+def _store_lanes(into: ndarray, k: int, totals: Any) -> None:
+    for lane in range(LANES):
+        store(address(into, lane) + k, totals[lane])
+
+
 def _summing(floats: int) -> Any:
     @inline
-    def sum_rows(
-        rows: ndarray, shares: ndarray, low: int, high: int, to: int, size: int, upcoming: ndarray
-    ) -> None:
+    def sum_rows(rows: ndarray, share: float, low: int, high: int, to: int, size: int) -> None:
         for start in range(0, size, 4 * floats):
             k, total = min(start, size - 4 * floats), splat(0, floats)  # the last piece may overlap
-            for j in range(low, high):
-                for line in range(0, 4 * floats, 4 * LINE):
-                    prefetch(upcoming[uint64(j)] + k + line)
-                total = fma(load(rows[uint64(j)] + k, floats), shares[uint64(j)], total)
-            store(to + k, total)
+            for j in range(uint64(low), uint64(high)):
+                keep_rolled()
+                total = fma(load(rows[j].address + k, floats), rows[j].factor, total)
+            store(to + k, total * share)
 
     return sum_rows
 
@@ -77,20 +102,36 @@ def _summing(floats: int) -> Any:
 _sum_wide, _sum_narrow = _summing(4 * LINE), _summing(LINE)
 
 
-@routine
-def pool(rows: ndarray, shares: ndarray, ends: ndarray, into: ndarray, upcoming: ndarray) -> None:
+@inline
+def pool(rows: ndarray, ends: ndarray, shares: ndarray, into: ndarray) -> None:
     """Make each lane of `into` the weighted sum of its run of `rows`, which stops at `ends[lane]`."""
     low, size = int64(0), into.strides[0]
     for lane in range(LANES):
         if size >= 4 * 4 * LINE:
-            _sum_wide(rows, shares, low, ends[lane], address(into, lane), size, upcoming)
+            _sum_wide(rows, shares[lane], low, ends[lane], address(into, lane), size)
         else:
-            _sum_narrow(rows, shares, low, ends[lane], address(into, lane), size, upcoming)
+            _sum_narrow(rows, shares[lane], low, ends[lane], address(into, lane), size)
         low = ends[lane]
 
 
 @inline
 def add_row(to: int, row: int, weight: float, first: int, last: int) -> None:
     """to += weight × row, from byte `first` to `last`."""
-    for k in range(first, last, 4 * LINE):
+    k = first
+    while k + 4 * _STRIP <= last:
+        keep_rolled()
+        store(to + k, fma(load(row + k, _STRIP), weight, load(to + k, _STRIP)))
+        k += 4 * _STRIP
+    while k < last:
+        keep_rolled()
         store(to + k, fma(load(row + k, LINE), weight, load(to + k, LINE)))
+        k += 4 * LINE
+
+
+@inline
+def fetch(rows: ndarray, low: int, high: int, size: int) -> None:
+    """Start to fetch that range of rows, each of so many bytes."""
+    for j in range(low, high):
+        for k in range(0, size, 4 * LINE):
+            keep_rolled()
+            prefetch(rows[uint64(j)].address + k)

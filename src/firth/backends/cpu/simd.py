@@ -8,11 +8,12 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import binding, ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-REGISTER = 16 if binding.get_host_cpu_features().get("avx512f") else 8  # floats in one register
+_FEATURES = binding.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
+REGISTER = 16 if "+avx512f" in _FEATURES else 8  # floats in one register
 
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 _Emit = Callable[..., Any]
@@ -37,6 +38,14 @@ def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
 
 def _shuffle(builder: Any, a: Any, b: Any, lanes: list[int]) -> Any:
     return builder.shuffle_vector(a, b, ir.Constant(ir.VectorType(_INT, len(lanes)), lanes))
+
+
+def _folded(builder: Any, vector: Any, lanes: int) -> Any:
+    """Add a vector's halves until it has so many lanes."""
+    while (half := vector.type.count // 2) >= lanes:
+        halves = list(range(half)), list(range(half, 2 * half))
+        vector = builder.fadd(*(_shuffle(builder, vector, vector, part) for part in halves))
+    return vector
 
 
 def _widened(context: Any, builder: Any, value: Any, kind: Any, lanes: int) -> Any:
@@ -133,14 +142,33 @@ def prefetch(_: Any, address: Any) -> Any:
 
 
 @intrinsic
+def keep_rolled(_: Any) -> Any:
+    """Keep LLVM from unrolling the loops around this call. A short one only gets more branches to guess."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+
+    return types.void(), emit
+
+
+@intrinsic
+def choose(_: Any, condition: Any, yes: Any, no: Any) -> Any:
+    """`yes if condition else no` for integers, with no branch for the processor to guess."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        choice = builder.select(*args)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
+
+    return types.int64(types.boolean, types.int64, types.int64), emit
+
+
+@intrinsic
 def sums(_: Any, vectors: Any) -> Any:
     """Lane i of the result is the sum of `vectors[i]`: one tree of shuffles serves all of them."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        level, lanes = cgutils.unpack_tuple(builder, args[0]), range(len(vectors))
-        while (half := level[0].type.count // 2) >= len(lanes):
-            halves = list(range(half)), list(range(half, 2 * half))
-            level = [builder.fadd(*(_shuffle(builder, v, v, part) for part in halves)) for v in level]
+        level, lanes = cgutils.unpack_tuple(builder, args[0]), range(vectors.dtype.lanes)
         while half := len(level) // 2:
             own = [i + len(lanes) * bool(i & half) for i in lanes]
             partner = [i ^ half for i in own]
@@ -148,7 +176,7 @@ def sums(_: Any, vectors: Any) -> Any:
                 builder.fadd(_shuffle(builder, a, b, own), _shuffle(builder, a, b, partner))
                 for a, b in zip(level[:half], level[half:])
             ]
-        return level[0]
+        return _folded(builder, level[0], len(vectors))
 
     return Vec(len(vectors))(vectors), emit
 
@@ -158,10 +186,7 @@ def total(_: Any, vector: Any) -> Any:
     """The sum of a vector's lanes."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        level = [builder.extract_element(args[0], _INT(lane)) for lane in range(vector.lanes)]
-        while len(level) > 1:
-            level = [builder.fadd(a, b) for a, b in zip(level[::2], level[1::2])]
-        return level[0]
+        return builder.extract_element(_folded(builder, args[0], 1), _INT(0))
 
     return types.float32(vector), emit
 

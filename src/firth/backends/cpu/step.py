@@ -1,17 +1,28 @@
 """The logistic update, written once: LANES hidden vectors against a list of output rows."""
 
 import math
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import float32, int64, njit, uint64
 
 from firth.backends.cpu.products import LANES, add_row, gather, pool, scatter, score
-from firth.backends.cpu.simd import address, copysign, fma, least, load, most, splat, store, total
-from firth.backends.tables import aligned
-from firth.jit import inline, routine
+from firth.backends.cpu.rows import ROW, SPARE
+from firth.backends.cpu.simd import (
+    address,
+    copysign,
+    fma,
+    keep_rolled,
+    least,
+    load,
+    most,
+    splat,
+    store,
+    total,
+)
+from firth.backends.tables import LINE, aligned
+from firth.jit import inline
 
-_PAIR = 2 * LANES  # the scores of two rows
 # Until their scores have fallen, many negatives push a hidden vector so hard that it would overshoot. A step
 # whose push is beyond that of the default settings, and too long at its rate, is shortened.
 _USUAL_PUSH, _LONGEST_PUSH = 16, 1
@@ -19,117 +30,136 @@ _USUAL_PUSH, _LONGEST_PUSH = 16, 1
 # changes, none of which sees the others. This bounds rate × the scores asked for × `_overlap`. Runs, cycles
 # and padding train well at this value, and it shortens few steps of English.
 _LONGEST_REPEAT = 1.2
+# Most steps gather the hidden vectors' changes while they write the outputs. A row that is listed twice then
+# shows a hidden vector its own change, which lengthens it by up to (rate × push)² / 2. So a step whose lanes
+# overlap, or whose rate × push is beyond this, gathers first.
+_MILD_PUSH = 0.5
+
+_HEAD = np.dtype(
+    [
+        ("ends", np.int64, LANES),  # where each hidden vector's run of inputs stops
+        ("shares", np.float32, LANES),  # the weight in it of each of its words
+        ("gains", np.float32, LANES),  # how much of its change each word takes
+        ("outputs", np.int64),  # how many there are
+        *((name, np.float64) for name in ("loss", "predictions", "chance")),  # the fields of `Loss`
+        ("gathered", np.int64),  # whether `Step.updates` is worked out already
+        ("padding", np.int64, 3),  # to whole cache lines, since threads work on neighbouring steps
+    ]
+)
 
 
-class Inputs(NamedTuple):
-    """For each of S steps, the rows whose weighted sums are the hidden vectors."""
+class Step(NamedTuple):
+    """Room for a step. With one more axis in front of each field, room for several."""
 
-    ends: np.ndarray  # (S, LANES) int64: where each hidden vector's run of rows stops
-    rows: np.ndarray  # (S, I) int64: by address
-    lanes: np.ndarray  # (S, I) int64: the hidden vector that each belongs to
-    shares: np.ndarray  # (S, I): its weight there
-    scales: np.ndarray  # (S, I): how much of that vector's change it takes
-
-
-class Outputs(NamedTuple):
-    """For each of S steps, the rows that every hidden vector is scored against."""
-
-    sizes: np.ndarray  # (S,) int64
-    rows: np.ndarray  # (S, O) int64: by address
-    weights: np.ndarray  # (S, O, LANES): how often each pair is asked about
-    ones: np.ndarray  # (S, O, LANES): how often its label is 1
-    scores: np.ndarray  # (S, O, LANES)
-    scales: np.ndarray  # (S, O): each row's multiple of the learning rate, if any is not 1
+    head: Any  # _HEAD
+    inputs: np.ndarray  # (I,) ROW: the rows whose weighted sums are the hidden vectors
+    outputs: np.ndarray  # (O,) ROW: the rows that every hidden vector is scored against
+    weights: np.ndarray  # (O, LANES): how often each pair is asked about; below 0 where the label is 0
+    scores: np.ndarray  # (O, LANES)
+    hidden: np.ndarray  # (LANES, width)
+    updates: np.ndarray  # (LANES, width): the change that the outputs ask of each hidden vector
 
 
-class Steps(NamedTuple):
-    inputs: Inputs
-    outputs: Outputs
-    hidden: np.ndarray  # (S, LANES, width)
-    updates: np.ndarray  # (S, LANES, width): the change that the outputs ask of each hidden vector
-    losses: np.ndarray  # (S, 3) float64: the fields of `Loss`
-
-
-def make_steps(slots: int, inputs: int, outputs: int, width: int) -> Steps:
+def make_steps(count: int, inputs: int, outputs: int, width: int) -> Step:
     """Room for so many steps, with lists up to so long."""
-    outputs += outputs % 2  # they are scored in pairs
-    floats, integers = partial(aligned, slots), lambda *shape: np.zeros((slots, *shape), np.int64)
-    pairs = [floats(outputs, LANES) for _ in range(3)]
-    return Steps(
-        Inputs(integers(LANES), integers(inputs), integers(inputs), floats(inputs), floats(inputs)),
-        Outputs._make([integers(), integers(outputs), *pairs, floats(outputs)]),
-        hidden=floats(LANES, width),
-        updates=floats(LANES, width),
-        losses=np.zeros((slots, 3)),
+    inputs, outputs = ((size // SPARE + 2) * SPARE for size in (inputs, outputs))
+    return Step(
+        _records(_HEAD, count, 1)[:, 0],
+        _records(ROW, count, inputs),
+        _records(ROW, count, outputs),
+        weights=aligned(count, outputs, LANES),
+        scores=aligned(count, outputs, LANES),
+        hidden=aligned(count, LANES, width),
+        updates=aligned(count, LANES, width),
     )
 
 
-@inline
-def evaluate(steps: Steps, slot: int, upcoming: int, dim: int, rate: float, scaled: bool) -> None:
-    """Work out a step's loss and its changes, and write no table. `upcoming` is the slot to prefetch.
+def _records(kind: np.dtype, count: int, length: int) -> np.ndarray:
+    return aligned(count, length * kind.itemsize // 4).view(kind)
 
-    The outputs' weights become those with which `apply` adds the hidden vectors to them.
+
+@njit(inline="always")  # a call could not return the record
+def nth(steps: Step, n: int) -> Step:
+    head, inputs, outputs, weights, scores, hidden, updates = steps
+    at = uint64(n)  # an unsigned index needs no check for wrapping
+    return Step(head[at], inputs[at], outputs[at], weights[at], scores[at], hidden[at], updates[at])
+
+
+@inline
+def evaluate(step: Step, dim: int, rate: float, batched: bool) -> None:
+    """Work out a step's loss, and write no table. Its weights become −rate × the gradient of its scores.
+
+    If it is `batched`, other steps change the rows before it is applied.
     """
-    inputs, outputs, hidden = steps.inputs, steps.outputs, steps.hidden[slot]
-    pool(inputs.rows[slot], inputs.shares[slot], inputs.ends[slot], hidden, inputs.rows[upcoming])
-    count, rows, weights = outputs.sizes[slot], outputs.rows[slot], outputs.weights[slot]
-    ones = outputs.ones[slot]
-    if count % 2:
-        rows[count] = rows[0]
-        store(address(weights, count), splat(0, LANES))
-        store(address(ones, count), splat(0, LANES))
-    score(rows, count, hidden, dim, outputs.scores[slot])
-    losses = _errors(outputs.scores[slot], count, weights, ones, np.float32(rate), _overlap(inputs, slot))
-    steps.losses[slot, 0], steps.losses[slot, 2] = losses
-    gather(rows, weights, count, steps.updates[slot], outputs.rows[upcoming])
-    if scaled:
-        outputs.sizes[slot] = _scale_changes(rows, weights, outputs.scales[slot], count)
+    head, count = step.head, step.head.outputs
+    pool(step.inputs, head.ends, head.shares, step.hidden)
+    step.outputs[uint64(count)].address = step.outputs[0].address  # they are scored in pairs
+    store(address(step.weights, count), splat(0, LINE))
+    score(step.outputs, count, step.hidden, dim, step.scores)
+    is_mild = _errors(step, float32(rate))
+    head.gathered = batched or not is_mild
+    if head.gathered:
+        gather(step.outputs, step.weights, count, step.updates)
 
 
 @inline
-def apply(steps: Steps, slot: int, first: int, last: int) -> None:
-    """Change a step's rows, from byte `first` to byte `last` of each."""
-    inputs, outputs, updates = steps.inputs, steps.outputs, steps.updates[slot]
-    scatter(outputs.rows[slot], outputs.weights[slot], outputs.sizes[slot], steps.hidden[slot], first, last)
-    for j in range(inputs.ends[slot, LANES - 1]):
-        row, scale = inputs.rows[slot, j], inputs.scales[slot, j]
-        if scale:
-            add_row(row, address(updates, inputs.lanes[slot, j]), scale, first, last)
+def apply(step: Step, upcoming: Step, first: int, last: int, scaled: bool) -> None:
+    """Change a step's rows, from byte `first` to byte `last` of each. Unless `scaled`, all scales are 1."""
+    head, low = step.head, int64(0)
+    scatter(
+        step.outputs, step.weights, head.outputs, step.hidden, first, last,
+        scaled, not head.gathered, step.updates, upcoming.outputs,
+    )  # fmt: skip
+    for lane in range(LANES):
+        for j in range(low, head.ends[lane]):
+            row = step.inputs[uint64(j)]
+            if not scaled or row.scale:
+                add_row(row.address, address(step.updates, lane), row.scale * head.gains[lane], first, last)
+        low = head.ends[lane]
 
 
 @inline
-def _overlap(inputs: Inputs, slot: int) -> float:
+def _overlap(step: Step) -> float:
     """The share of pairs of lanes whose lists start with the same row."""
-    rows, ends, same = inputs.rows[slot], inputs.ends[slot], 0
+    rows, ends, same = step.inputs, step.head.ends, 0
     for lane in range(1, LANES):
         if ends[lane - 1] < ends[lane]:
-            same += rows[ends[lane - 1]] == rows[0]
+            first = rows[uint64(ends[lane - 1])].address
+            same += first == rows[0].address
             for other in range(1, lane):
-                same += rows[ends[lane - 1]] == rows[ends[other - 1]]
-    return same / (LANES * (LANES - 1) / 2)
+                same += first == rows[uint64(ends[other - 1])].address
+    return same * (2 / (LANES * (LANES - 1)))
 
 
-@routine
-def _errors(
-    scores: np.ndarray, count: int, weights: np.ndarray, ones: np.ndarray, rate: float, overlap: float
-) -> tuple[float, float]:
-    """Replace `weights` by −rate × the scores' gradient. Return the loss, and its value at scores of 0."""
-    loss = asked = pushed = splat(0, _PAIR)
-    for j in range(0, count, 2):
-        s, weight = load(address(scores, j), _PAIR), load(address(weights, j), _PAIR)
-        one, (probability, softplus) = load(address(ones, j), _PAIR), _logistic(s)
-        loss, asked = loss + (weight * softplus - one * s), asked + weight
-        pushed = fma(weight - one, probability, pushed)
-        store(address(weights, j), (one - weight * probability) * rate)
+@inline
+def _errors(step: Step, rate: float) -> bool:
+    """Replace the weights by −rate × the scores' gradient, sum the loss, and say whether the step is mild."""
+    head, scores, weights, count, overlap = (
+        step.head,
+        step.scores,
+        step.weights,
+        step.head.outputs,
+        _overlap(step),
+    )
+    loss = asked = pushed = splat(0, LINE)
+    for j in range(0, count, LINE // LANES):
+        keep_rolled()
+        weight = load(address(weights, j), LINE)
+        error, cost = _logistic(load(address(scores, j), LINE) * copysign(1, 0 - weight))
+        loss, asked = fma(abs(weight), cost, loss), asked + abs(weight)
+        pushed = pushed - least(weight * error, 0)
+        store(address(weights, j), weight * error * rate)
     push, repeats, brake = total(pushed) / LANES, total(asked) * overlap, 1.0
     if push > _USUAL_PUSH and push * rate > _LONGEST_PUSH:
         brake = max(_USUAL_PUSH, _LONGEST_PUSH / rate) / push
     if repeats * rate * brake > _LONGEST_REPEAT:
         brake = _LONGEST_REPEAT / (repeats * rate)
     if brake < 1:
-        for j in range(0, count, 2):
-            store(address(weights, j), load(address(weights, j), _PAIR) * brake)
-    return total(loss), total(asked) * math.log(2)
+        for j in range(0, count, LINE // LANES):
+            keep_rolled()
+            store(address(weights, j), load(address(weights, j), LINE) * brake)
+    head.loss, head.chance = total(loss), total(asked) * math.log(2)
+    return not overlap and push * rate < _MILD_PUSH
 
 
 @inline
@@ -145,14 +175,3 @@ def _logistic(s: Any) -> tuple[Any, Any]:
         fma(fma(fma(fma(t, 0.838026, -0.309072), t, 0.407088), t, 0.311841), t, 0.501143), t, 0.999986
     )
     return copysign(0.5 - t, s) + 0.5, fma(t, series, most(s, 0))  # t × series is −log(1 − t)
-
-
-@routine
-def _scale_changes(rows: np.ndarray, weights: np.ndarray, scales: np.ndarray, count: int) -> int:
-    """Scale each row's change by its multiple of the rate, and strike frozen rows off the list."""
-    kept = 0
-    for j in range(count):
-        rows[kept] = rows[j]
-        store(address(weights, kept), load(address(weights, j), LANES) * scales[j])
-        kept += scales[j] != 0
-    return kept
