@@ -11,13 +11,14 @@ import numpy as np
 from firth import machine
 from firth.backends.cpu import lockstep
 from firth.backends.cpu.contention import batch_size, hot_rows
-from firth.backends.cpu.hogwild import LEAD, exchange, train_chunk
+from firth.backends.cpu.hogwild import train_chunk
 from firth.backends.cpu.plan import Plan, Planner
+from firth.backends.cpu.private import Private
 from firth.backends.cpu.products import LANES
 from firth.backends.cpu.rows import Layout, Rows, mean_inputs, most_inputs, most_outputs
 from firth.backends.cpu.step import make_steps
 from firth.backends.job import Chunk, Job, Loss, Pass
-from firth.backends.tables import aligned, blocks
+from firth.backends.tables import blocks
 from firth.text import Corpus
 from firth.text.parallel import ordered_map
 
@@ -46,16 +47,16 @@ class CpuBackend:
             threads = min(threads, machine.cpus()) if batch else 1
         self._threads, self._tuner = threads, lockstep.ThreadTuner(threads) if batch else None
         tokens = len(corpus) * job.epochs
-        self._hot = hot_rows(job, 1 if batch else threads, tokens, inputs, targets, recipe.shared)
-        self._layout = Layout(job, self._hot)
-        slots = [batch] if batch else [LEAD + 1] * threads
+        hot = hot_rows(job, 1 if batch else threads, tokens, inputs, targets, recipe.shared)
+        self._layout = Layout(job, hot)
+        slots = [batch] if batch else [2] * threads
         machine.require_memory(
-            sum(slots) * (16 * longest[0] + 48 * longest[1]) + threads * 2 * len(self._hot) * 4 * width,
+            sum(slots) * (16 * longest[0] + 48 * longest[1]) + threads * 2 * len(hot) * 4 * width,
             "the threads' lists of rows",
             "lower window or threads, or leave out very long tokens",
         )
         self._steps = [make_steps(count, *longest, width) for count in slots]
-        self._copies = [aligned(2, len(self._hot), width) for _ in slots]
+        self._private = [Private(self._table, hot) for _ in slots]
         self._pool, self._stopped = ThreadPoolExecutor(threads, "firth"), threading.Event()
 
     def train(self, epoch: Pass, start: int, stop: int, loss: Loss) -> Loss:
@@ -71,18 +72,16 @@ class CpuBackend:
             chunks = chunks[: -self._threads] + [part for chunk in last for part in chunk.cut(_SMALL_CHUNK)]
         queue, threads = iter(range(len(chunks))), min(self._threads, len(chunks))
         losses = np.zeros((len(chunks), 3))
-        # Each thread's copy of a hot row goes most of the way to its optimum, so their sum would overshoot.
-        share = 1 / threads if epoch.first_rate or epoch.last_rate else 0.0
 
         def work(thread: int) -> None:
-            private, taken = self._copies[thread]
-            exchange(self._table, self._hot, private, taken, 0.0)
+            private = self._private[thread]
+            private.take()
             for index in queue:
                 if self._stopped.is_set():
                     return
                 plan, rows = self._plan(epoch.seed, private, chunks[index])
                 losses[index] = train_chunk(plan, rows, self._recipe, self._steps[thread])
-                exchange(self._table, self._hot, private, taken, share)
+                private.merge()
 
         self._on_threads(work, threads)
         return losses
@@ -95,16 +94,16 @@ class CpuBackend:
                 time.sleep(1e-4)
 
         losses = np.zeros((len(chunks), 3))
-        plans = ordered_map(partial(self._plan, epoch.seed, self._copies[0][0]), chunks, self._threads)
+        plans = ordered_map(partial(self._plan, epoch.seed, self._private[0]), chunks, self._threads)
         for (plan, rows), loss in zip(plans, losses):
             shared = lockstep.Shared.start(self._table, loss)
             with tuner.timed(len(plan.steps)) as threads:
                 self._on_threads(partial(work, plan, rows, shared, threads), threads)
         return losses
 
-    def _plan(self, seed: int, private: np.ndarray, chunk: Chunk) -> tuple[Plan, Rows]:
+    def _plan(self, seed: int, private: Private, chunk: Chunk) -> tuple[Plan, Rows]:
         plan = self._planner.plan(chunk, seed)
-        return plan, self._layout.locate(plan, private)
+        return plan, self._layout.locate(plan, private.rows)
 
     def decay(self, amount: float) -> None:
         factors, queue = self._job.decay_factors(amount), iter(blocks(self._table))

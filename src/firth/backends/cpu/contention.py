@@ -5,9 +5,13 @@ import numpy as np
 from firth.backends.job import Job
 from firth.backends.sampling import kept_distribution, noise_distribution
 
-_HOT = 0.03  # the share of steps that list a row, from which threads keep taking it from each other's caches
-_LEAST_VISITS = 2000  # for each thread, since a hot row learns as if from one thread's visits alone
-_MOST_HOT_ROWS = 1024
+# The share of steps that list a row, from which it pays to keep it out of the other threads' caches. Where
+# cores share no cache, 0.005 was 4% slower on English, and 0.0007 no faster.
+_HOT = 0.002
+# In a run, for each thread. A private row learns of the other threads' work late, which costs a rarer word
+# too much. CBOW moves a row far less at each visit.
+_LEAST_VISITS = {"skipgram": 500, "cbow": 2000}
+_MOST_HOT_ROWS = 8192
 
 _CROWDED = 0.25  # of the tokens, at most, are of words that a batch is expected to hold more than once
 _LARGEST_BATCH = {"skipgram": 32, "cbow": 16}  # CBOW waits on memory, and gains if its rows stay in cache
@@ -25,9 +29,8 @@ def hot_rows(job: Job, threads: int, tokens: int, inputs: int, targets: int, noi
     if noise:
         sampled = noise_distribution(job.counts, job.settings.negative_exponent)
         listed[tables.first_output : tables.first_node] += noise * sampled
-    hot = np.flatnonzero(
-        (listed > _HOT) & (visits * tokens > _LEAST_VISITS * threads) & (job.rate_scales > 0)
-    )
+    is_common = visits * tokens > _LEAST_VISITS[job.settings.architecture] * threads
+    hot = np.flatnonzero((listed > _HOT) & is_common & (job.rate_scales > 0))
     return np.sort(hot[np.argsort(-listed[hot])[:_MOST_HOT_ROWS]])
 
 

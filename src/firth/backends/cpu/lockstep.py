@@ -16,7 +16,7 @@ from numba import float32, int64, uint64
 
 from firth.backends.cpu.lists import build
 from firth.backends.cpu.plan import Plan, Recipe
-from firth.backends.cpu.products import LANES, fetch
+from firth.backends.cpu.products import LANES
 from firth.backends.cpu.rows import Rows
 from firth.backends.cpu.simd import address, advance, load, peek, splat, store, total
 from firth.backends.cpu.step import Step, apply, evaluate, nth
@@ -102,11 +102,9 @@ def _evaluate_run(
 ) -> None:
     for ahead in range(low, high + 1):
         if ahead < high:
-            upcoming = nth(steps, ahead)
-            build(upcoming, recipe, plan.text, rows, plan.steps[first + ahead])
-            fetch(upcoming.outputs, int64(0), upcoming.head.outputs, 4 * recipe.dim)
+            build(nth(steps, ahead), recipe, plan.text, rows, plan.steps[first + ahead])
         if ahead > low:
-            evaluate(nth(steps, ahead - 1), recipe.dim, rate, True)
+            evaluate(nth(steps, ahead - 1), nth(steps, min(ahead, high - 1)), recipe.dim, rate, True)
 
 
 @inline
@@ -143,4 +141,4 @@ def _damp_row(row: Any, shared: Shared, more: float) -> None:
 def _apply(steps: Step, size: int, part: int, threads: int, lines: int) -> None:
     first, last = 4 * LINE * (lines * part // threads), 4 * LINE * (lines * (part + 1) // threads)
     for slot in range(size):
-        apply(nth(steps, slot), nth(steps, min(slot + 1, size - 1)), first, last, True)
+        apply(nth(steps, slot), first, last, True)

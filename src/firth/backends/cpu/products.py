@@ -18,13 +18,16 @@ _STRIP = 4 * LINE  # floats
 
 
 @inline
-def score(rows: ndarray, count: int, hidden: ndarray, dim: int, into: ndarray) -> None:
-    """into = rows · hiddenᵀ, two rows at a time."""
+def score(rows: ndarray, count: int, hidden: ndarray, dim: int, into: ndarray, upcoming: ndarray) -> None:
+    """into = rows · hiddenᵀ, two rows at a time. Each line read prefetches one of `upcoming`."""
     for j in range(0, count, 2):
         row, other = rows[uint64(j)].address, rows[uint64(j + 1)].address
+        soon, also_soon = upcoming[uint64(j)].address, upcoming[uint64(j + 1)].address
         a0 = b0 = c0 = d0 = a1 = b1 = c1 = d1 = splat(0, REGISTER)
         for k in range(0, 4 * dim, 4 * REGISTER):
             keep_rolled()
+            prefetch(soon + k)
+            prefetch(also_soon + k)
             x, y = load(row + k, REGISTER), load(other + k, REGISTER)
             a, b = load(address(hidden, 0) + k, REGISTER), load(address(hidden, 1) + k, REGISTER)
             c, d = load(address(hidden, 2) + k, REGISTER), load(address(hidden, 3) + k, REGISTER)
@@ -48,12 +51,11 @@ def gather(rows: ndarray, weights: ndarray, count: int, into: ndarray) -> None:
 @inline
 def scatter(
     rows: ndarray, weights: ndarray, count: int, hidden: ndarray, first: int, last: int,
-    scaled: bool, gathers: bool, into: ndarray, upcoming: ndarray,
+    scaled: bool, gathers: bool, into: ndarray,
 ) -> None:  # fmt: skip
     """rows += weights · hidden, from byte `first` to `last`. Unless `scaled`, all the rows' scales are 1.
 
-    If it `gathers`, it does that job too, at almost no cost. Each line prefetches one of `upcoming`, so
-    memory works all the while.
+    If it `gathers`, it does that job too, at almost no cost.
     """
     zero = splat(0, REGISTER)
     for k in range(first, last, 4 * REGISTER):
@@ -62,7 +64,6 @@ def scatter(
         totals = zero, zero, zero, zero
         for j in range(uint64(count)):
             keep_rolled()
-            prefetch(upcoming[j].address + k)
             at, w = rows[j].address + k, weights[j]
             x = load(at, REGISTER)
             totals = _added(totals, x, w)

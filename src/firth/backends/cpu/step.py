@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import float32, int64, njit, uint64
 
-from firth.backends.cpu.products import LANES, add_row, gather, pool, scatter, score
+from firth.backends.cpu.products import LANES, add_row, fetch, gather, pool, scatter, score
 from firth.backends.cpu.rows import ROW, SPARE
 from firth.backends.cpu.simd import (
     address,
@@ -86,16 +86,18 @@ def nth(steps: Step, n: int) -> Step:
 
 
 @inline
-def evaluate(step: Step, dim: int, rate: float, batched: bool) -> None:
+def evaluate(step: Step, upcoming: Step, dim: int, rate: float, batched: bool) -> None:
     """Work out a step's loss, and write no table. Its weights become −rate × the gradient of its scores.
 
-    If it is `batched`, other steps change the rows before it is applied.
+    The outputs of `upcoming` are fetched meanwhile. A step is `batched` if others change the rows before it
+    is applied.
     """
     head, count = step.head, step.head.outputs
     pool(step.inputs, head.ends, head.shares, step.hidden)
     step.outputs[uint64(count)].address = step.outputs[0].address  # they are scored in pairs
     store(address(step.weights, count), splat(0, LINE))
-    score(step.outputs, count, step.hidden, dim, step.scores)
+    score(step.outputs, count, step.hidden, dim, step.scores, upcoming.outputs)
+    fetch(upcoming.outputs, count, upcoming.head.outputs, 4 * dim)
     is_mild = _errors(step, float32(rate))
     head.gathered = batched or not is_mild
     if head.gathered:
@@ -103,13 +105,11 @@ def evaluate(step: Step, dim: int, rate: float, batched: bool) -> None:
 
 
 @inline
-def apply(step: Step, upcoming: Step, first: int, last: int, scaled: bool) -> None:
+def apply(step: Step, first: int, last: int, scaled: bool) -> None:
     """Change a step's rows, from byte `first` to byte `last` of each. Unless `scaled`, all scales are 1."""
     head, low = step.head, int64(0)
-    scatter(
-        step.outputs, step.weights, head.outputs, step.hidden, first, last,
-        scaled, not head.gathered, step.updates, upcoming.outputs,
-    )  # fmt: skip
+    count, gathers = head.outputs, not head.gathered
+    scatter(step.outputs, step.weights, count, step.hidden, first, last, scaled, gathers, step.updates)
     for lane in range(LANES):
         for j in range(low, head.ends[lane]):
             row = step.inputs[uint64(j)]
