@@ -63,6 +63,15 @@ class Corpus:
             twice = next(word for place, word in enumerate(words) if index[word] != place)
             raise ValueError(f"{twice!r} is in the vocabulary twice")
         new_ids = np.fromiter(map(index.get, self.words, itertools.repeat(_DROPPED)), np.int32)
+        return self._renumbered(list(words), new_ids, threads)
+
+    def take(self, ids: np.ndarray, threads: int = 1) -> "Corpus":
+        """As `select`, for the words with these distinct `ids`. It need not look up millions of others."""
+        new_ids = np.full(len(self.words), _DROPPED, np.int32)
+        new_ids[ids] = np.arange(len(ids))
+        return self._renumbered(list(map(self.words.__getitem__, ids.tolist())), new_ids, threads)
+
+    def _renumbered(self, words: list[Key], new_ids: np.ndarray, threads: int) -> "Corpus":
         kept = new_ids != _DROPPED
         counts = np.zeros(len(words), np.int64)
         counts[new_ids[kept]] = self.counts[kept]
@@ -73,7 +82,7 @@ class Corpus:
             return ids[ids != _DROPPED]
 
         ids = IdStream(ordered_map(renumber, self.blocks(), threads))
-        return dataclasses.replace(self, words=list(words), counts=counts, ids=ids)
+        return dataclasses.replace(self, words=words, counts=counts, ids=ids)
 
     def part(self, index: int, parts: int) -> "Corpus":
         """One of so many `parts`, to which the sentences are dealt in turn. Each has all the words."""

@@ -13,10 +13,18 @@ _MOST_THREADS = 8  # one thread feeds and drains the rest; more would only hold 
 
 def ordered_map(work: Callable[[Chunk], Result], chunks: Iterable[Chunk], threads: int) -> Iterator[Result]:
     """`map(work, chunks)` on `threads`. Few are in flight, so memory stays flat and Ctrl-C is prompt."""
-    threads = min(threads, _MOST_THREADS)
     if threads == 1:
         yield from map(work, chunks)
-        return
+    else:
+        yield from _on_pool(work, chunks, min(threads, _MOST_THREADS))
+
+
+def serial_map(work: Callable[[Chunk], Result], chunks: Iterable[Chunk], threads: int) -> Iterator[Result]:
+    """As `ordered_map`, for `work` that must see the chunks in turn. One thread does it beside the caller."""
+    return map(work, chunks) if threads == 1 else _on_pool(work, chunks, 1)
+
+
+def _on_pool(work: Callable[[Chunk], Result], chunks: Iterable[Chunk], threads: int) -> Iterator[Result]:
     with ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[Result]] = deque()
         for chunk in chunks:

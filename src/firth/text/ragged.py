@@ -50,3 +50,32 @@ class Ragged:
             return type(self)(self.values.take(rows), np.broadcast_to(np.int32(1), len(rows)))
         lengths = self.lengths.take(rows)
         return type(self)(self.values.take(ranges(offsets_of(self.lengths).take(rows), lengths)), lengths)
+
+
+class GrowingRagged:
+    """Rows of int32 that are added to and taken from, each at a cost that ignores how many there are."""
+
+    def __init__(self, first: Ragged) -> None:
+        self._values, self._offsets, self._rows = np.empty(0, np.int32), np.zeros(1, np.int64), 0
+        self.extend(first)
+
+    def extend(self, more: Ragged) -> None:
+        """Add the rows of `more` at the end."""
+        size = int(self._offsets[self._rows])
+        self._values = _written(self._values, size, more.values)
+        self._offsets = _written(self._offsets, self._rows, size + offsets_of(more.lengths))
+        self._rows += len(more.lengths)
+
+    def take(self, rows: np.ndarray) -> Ragged:
+        """Those `rows`, in that order."""
+        starts = self._offsets.take(rows)
+        lengths = (self._offsets[1:].take(rows) - starts).astype(np.int32)
+        return Ragged(self._values.take(starts if (lengths == 1).all() else ranges(starts, lengths)), lengths)
+
+
+def _written(array: np.ndarray, start: int, values: np.ndarray) -> np.ndarray:
+    """The `array` with those `values` from `start` on. If it is too short, a copy with room to spare."""
+    if len(array) < (stop := start + len(values)):
+        array = np.pad(array[:start], (0, 2 * stop - start))
+    array[start:stop] = values
+    return array

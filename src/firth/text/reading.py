@@ -18,7 +18,7 @@ from firth.text.phrases import join_phrases, learn_phrases
 from firth.text.scripts import note_unsegmented
 from firth.text.sources import Source, SourceReader, is_frame
 from firth.text.tokenizer import Tokenizer
-from firth.text.vocabulary import choose_words
+from firth.text.vocabulary import choose_words, rank_words
 
 _INTEGER = re.compile("0|-?[1-9][0-9]{0,99}")
 
@@ -66,7 +66,11 @@ def read_corpus(
             corpus = dataclasses.replace(corpus, words=list(map(str, corpus.words)))
     elif not len(known) and not isinstance(source, Corpus) and corpus.ordered and corpus.holds != "log":
         note_edge_list(corpus)
-    return corpus.select(choose_words(corpus.words, corpus.counts, settings, known), settings.thread_count)
+    if len(known):
+        words = choose_words(corpus.words, corpus.counts, settings, known)
+        return corpus.select(words, settings.thread_count)
+    ranked = rank_words(corpus.words, corpus.counts, settings.min_count)
+    return corpus.take(ranked[: settings.max_vocabulary], settings.thread_count)
 
 
 def read_sequences(

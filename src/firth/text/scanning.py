@@ -25,9 +25,9 @@ from firth.text.chunks import Chunk, Form
 from firth.text.corpus import Corpus, Holds
 from firth.text.interning import LINE_END, NUL, WHITE_SPACE, Interner
 from firth.text.numbering import END, Numbering, sentences_of
-from firth.text.parallel import ordered_map
+from firth.text.parallel import ordered_map, serial_map
 from firth.text.phrasebook import Key
-from firth.text.ragged import Ragged, offsets_of
+from firth.text.ragged import GrowingRagged, Ragged, offsets_of
 from firth.text.sources import SourceReader
 from firth.text.stream import IdStream
 from firth.text.tokenizer import Kind, Tokenizer, Version
@@ -55,7 +55,8 @@ def scan_tokens(reader: SourceReader, tokenizer: Tokenizer, threads: int) -> Cor
         threads: How many threads to work on.
     """
     decoder = _PieceDecoder(tokenizer)
-    decoded = map(decoder.decode, ordered_map(partial(_code, tokenizer), _chunks(reader, tokenizer), threads))
+    coded = ordered_map(partial(_code, tokenizer), _chunks(reader, tokenizer), threads)
+    decoded = serial_map(decoder.decode, coded, threads)
 
     def blocks() -> Iterator[np.ndarray]:
         last = END
@@ -156,7 +157,7 @@ class _PieceDecoder:
         self._tokenizer = tokenizer
         self._words = Interner(WHITE_SPACE)  # numbers the words of texts
         self._numbering = Numbering()  # numbers the tokens of token lists
-        self._seen: dict[Form, tuple[Interner, Ragged]] = {}  # the pieces so far, and the ids behind each
+        self._seen: dict[Form, tuple[Interner, GrowingRagged]] = {}  # the pieces so far, and their ids
         self.counts = np.zeros(0, np.int64)
         self.tokens = 0
 
@@ -174,11 +175,12 @@ class _PieceDecoder:
         return _LINE_END_IDS + piece_ids, chunk.codes, tokens
 
     def _look_up(self, chunk: _Coded) -> Ragged:
-        seen, piece_ids = self._seen.pop(chunk.form, (Interner(_separator(chunk.form)), _LINE_END_IDS))
+        fresh = Interner(_separator(chunk.form)), GrowingRagged(_LINE_END_IDS)
+        seen, piece_ids = self._seen.pop(chunk.form, fresh)
         before = seen.size
         codes = seen.intern(chunk.pieces)
         if seen.size > before:
-            piece_ids += self._ids_of_new(chunk.form, seen.pieces(before).decode())
+            piece_ids.extend(self._ids_of_new(chunk.form, seen.pieces(before).decode()))
         # Text without spaces hardly repeats a piece, so pieces that far outgrow the vocabulary are forgotten.
         if chunk.form != "text" or (
             seen.count < _CACHED_PIECES + self._words.count and seen.size < _CACHED_BYTES + self._words.size

@@ -22,16 +22,7 @@ def choose_words(
         settings: `min_count` and `max_vocabulary` apply.
         known: The words of the model that training starts from.
     """
-    frequent = np.flatnonzero(counts >= settings.min_count)
-    if not len(frequent) and not len(known):
-        if not counts.any():
-            raise ValueError("the corpus is empty: it holds no word")
-        top = int(counts.argmax())
-        raise ValueError(
-            f"no word reaches min_count={settings.min_count}: the most frequent, {words[top]!r:.60}, has a "
-            f"count of {counts[top]}; lower min_count (--min-count) or give more text"
-        )
-    ranked = frequent[np.argsort(-counts[frequent], kind="stable")]
+    ranked = rank_words(words, counts, settings.min_count, allow_none=len(known) > 0)
     old = set(known)
     new = [word for word in map(words.__getitem__, ranked.tolist()) if word not in old]
     room = None if settings.max_vocabulary is None else max(settings.max_vocabulary - len(known), 0)
@@ -43,6 +34,22 @@ def choose_words(
             stacklevel=1,
         )
     return [*known, *new[:room]]
+
+
+def rank_words(
+    words: Sequence[Key], counts: np.ndarray, min_count: int, allow_none: bool = False
+) -> np.ndarray:
+    """The ids of the `words` whose `counts` reach `min_count`, by falling count and then as given."""
+    frequent = np.flatnonzero(counts >= min_count)
+    if not len(frequent) and not allow_none:
+        if not counts.any():
+            raise ValueError("the corpus is empty: it holds no word")
+        top = int(counts.argmax())
+        raise ValueError(
+            f"no word reaches min_count={min_count}: the most frequent, {words[top]!r:.60}, has a "
+            f"count of {counts[top]}; lower min_count (--min-count) or give more text"
+        )
+    return frequent[np.argsort(-counts[frequent], kind="stable")]
 
 
 def keep_probability(counts: np.ndarray, sample: float) -> np.ndarray:

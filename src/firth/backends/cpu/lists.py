@@ -12,9 +12,9 @@ from numba import float32, int64, uint64
 from firth.backends.cpu.plan import NOBODY, Recipe
 from firth.backends.cpu.products import LANES, fetch
 from firth.backends.cpu.rows import ROW, SPARE, Rows, Runs
-from firth.backends.cpu.simd import address, keep_rolled, least, load, most, prefetch, splat, store, total
 from firth.backends.cpu.step import Step
 from firth.jit import inline
+from firth.simd import address, keep_rolled, least, load, most, prefetch, splat, store, total
 from firth.windows import Weighting, Windows, context_weight, window_of
 
 _UNIT = np.eye(LANES, dtype=np.float32)

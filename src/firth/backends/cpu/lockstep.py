@@ -18,10 +18,10 @@ from firth.backends.cpu.lists import build
 from firth.backends.cpu.plan import Plan, Recipe
 from firth.backends.cpu.products import LANES
 from firth.backends.cpu.rows import Rows
-from firth.backends.cpu.simd import address, advance, load, peek, splat, store, total
 from firth.backends.cpu.step import Step, apply, evaluate, nth
 from firth.backends.tables import LINE
 from firth.jit import inline, lean_kernel
+from firth.simd import address, advance, load, peek, splat, store, total
 
 LEAST_RUN = 4  # steps that one task works out. The first of them has no time to prefetch its rows
 _CLAIMED, _DONE = 0, 8  # counters of tasks, on separate cache lines

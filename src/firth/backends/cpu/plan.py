@@ -7,10 +7,10 @@ import numpy as np
 from numba import int64, uint64
 
 from firth.backends.cpu.products import LANES
-from firth.backends.cpu.simd import choose
 from firth.backends.job import Chunk, Job
 from firth.backends.sampling import alias_table, noise_distribution
 from firth.jit import inline, lean_kernel, mix
+from firth.simd import choose
 from firth.text import Corpus
 from firth.windows import Weighting, WindowReader, Windows, context_weight, window_of
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from firth.backends.cpu.simd import address, fma, keep_rolled, load, prefetch, splat, store, total
 from firth.backends.tables import LINE, aligned
 from firth.jit import lean_kernel
+from firth.simd import address, fma, keep_rolled, load, prefetch, splat, store, total
 
 _LEAD = 8  # rows that are prefetched ahead of their turn
 

@@ -9,9 +9,9 @@ from typing import Any
 from numba import int64, uint64
 from numpy import ndarray
 
-from firth.backends.cpu.simd import REGISTER, address, fma, keep_rolled, load, prefetch, splat, store, sums
 from firth.backends.tables import LINE
 from firth.jit import inline
+from firth.simd import REGISTER, address, fma, keep_rolled, load, prefetch, splat, store, sums
 
 LANES = 4  # hidden rows in one step
 _STRIP = 4 * LINE  # floats

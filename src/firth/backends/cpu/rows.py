@@ -10,9 +10,9 @@ from numba import float32, int64, uint64
 
 from firth import machine
 from firth.backends.cpu.plan import Plan
-from firth.backends.cpu.simd import address, choose
 from firth.backends.job import Job
 from firth.jit import inline, lean_kernel
+from firth.simd import address, choose
 
 ROW = np.dtype(
     [

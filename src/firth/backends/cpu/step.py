@@ -8,7 +8,9 @@ from numba import float32, int64, njit, uint64
 
 from firth.backends.cpu.products import LANES, add_row, fetch, gather, pool, scatter, score
 from firth.backends.cpu.rows import ROW, SPARE
-from firth.backends.cpu.simd import (
+from firth.backends.tables import LINE, aligned
+from firth.jit import inline
+from firth.simd import (
     address,
     copysign,
     fma,
@@ -20,8 +22,6 @@ from firth.backends.cpu.simd import (
     store,
     total,
 )
-from firth.backends.tables import LINE, aligned
-from firth.jit import inline
 
 # Until their scores have fallen, many negatives push a hidden vector so hard that it would overshoot. A step
 # whose push is beyond that of the default settings, and too long at its rate, is shortened.
