@@ -74,13 +74,13 @@ class CpuBackend:
         losses = np.zeros((len(chunks), 3))
 
         def work(thread: int) -> None:
-            private = self._private[thread]
+            private, steps = self._private[thread], self._steps[thread]
+            plan = partial(self._plan, epoch.seed, private)
             private.take()
             for index in queue:
                 if self._stopped.is_set():
                     return
-                plan, rows = self._plan(epoch.seed, private, chunks[index])
-                losses[index] = train_chunk(plan, rows, self._recipe, self._steps[thread])
+                losses[index] = train_chunk(*plan(chunks[index]), self._recipe, steps)
                 private.merge()
 
         self._on_threads(work, threads)

@@ -11,7 +11,7 @@ _HOT = 0.002
 # In a run, for each thread. A private row learns of the other threads' work late, which costs a rarer word
 # too much. CBOW moves a row far less at each visit.
 _LEAST_VISITS = {"skipgram": 500, "cbow": 2000}
-_MOST_HOT_ROWS = 8192
+_MOST_HOT_ROWS, _MOST_HOT_FLOATS = 8192, 2**21  # each thread merges them after each chunk
 
 _CROWDED = 0.25  # of the tokens, at most, are of words that a batch is expected to hold more than once
 _LARGEST_BATCH = {"skipgram": 32, "cbow": 16}  # CBOW waits on memory, and gains if its rows stay in cache
@@ -31,7 +31,8 @@ def hot_rows(job: Job, threads: int, tokens: int, inputs: int, targets: int, noi
         listed[tables.first_output : tables.first_node] += noise * sampled
     is_common = visits * tokens > _LEAST_VISITS[job.settings.architecture] * threads
     hot = np.flatnonzero((listed > _HOT) & is_common & (job.rate_scales > 0))
-    return np.sort(hot[np.argsort(-listed[hot])[:_MOST_HOT_ROWS]])
+    most = min(_MOST_HOT_ROWS, _MOST_HOT_FLOATS // tables.rows.shape[1])
+    return np.sort(hot[np.argsort(-listed[hot])[:most]])
 
 
 def row_visits(job: Job) -> np.ndarray:

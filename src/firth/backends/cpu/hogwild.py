@@ -18,7 +18,7 @@ def train_chunk(plan: Plan, rows: Rows, recipe: Recipe, steps: Step) -> tuple[fl
     for ahead in range(count + 1):
         upcoming, step = nth(steps, ahead & 1), nth(steps, ~ahead & 1)
         if ahead < count:
-            build(upcoming, recipe, plan.text, rows, plan.steps[ahead])
+            build(upcoming, recipe, plan, rows, ahead)
         if ahead == 0:
             continue
         head, rate = step.head, plan.first_rate + fall * (ahead - 1)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numba import float32, int64, uint64
 
-from firth.backends.cpu.plan import NOBODY, Recipe
+from firth.backends.cpu.plan import NOBODY, Plan, Recipe
 from firth.backends.cpu.products import LANES, fetch
 from firth.backends.cpu.rows import ROW, SPARE, Rows, Runs
 from firth.backends.cpu.step import Step
@@ -19,14 +19,15 @@ from firth.windows import Weighting, Windows, context_weight, window_of
 
 _UNIT = np.eye(LANES, dtype=np.float32)
 _PLACES = np.arange(LANES, dtype=np.float32)
-_SOON = 8  # positions
+_SOON = 8  # entries ahead of those in use
 _ONE_ROW = ROW.itemsize // 4  # as floats, which is how rows are copied
 _SPARE_ROWS = SPARE * _ONE_ROW
 
 
 @inline
-def build(step: Step, recipe: Recipe, text: Windows, rows: Rows, planned: Any) -> None:
+def build(step: Step, recipe: Recipe, plan: Plan, rows: Rows, number: int) -> None:
     """List the rows of one of a plan's steps, and start to fetch its inputs."""
+    text, planned = plan.text, plan.steps[number]
     if recipe.cbow:
         count, predictions = _cbow(step, recipe.context_scale, text, rows, planned.lanes)
     else:
@@ -41,7 +42,7 @@ def build(step: Step, recipe: Recipe, text: Windows, rows: Rows, planned: Any) -
     step.head.outputs = _add_outputs(step, count, rows.noise, first, first + recipe.shared, owed)
     step.head.predictions = total(predictions)
     _fetch_inputs(step, recipe, text, rows.inputs, planned.lanes)
-    _fetch_lists(recipe, text, rows, planned)
+    _fetch_lists(recipe, plan, rows, number)
 
 
 @inline
@@ -49,33 +50,42 @@ def _fetch_inputs(step: Step, recipe: Recipe, text: Windows, inputs: Runs, centr
     if not recipe.slides:
         fetch(step.inputs, int64(0), step.head.ends[LANES - 1], 4 * recipe.dim)
         return
-    for lane in range(LANES):  # only the word that enters each window is new
+    for lane in range(len(step.hidden)):  # only the word that enters each window is new
         at = uint64(min(centres[lane] + recipe.span // 2, text.size - 1))
         fetch(inputs.rows, inputs.starts[at], inputs.starts[at + uint64(1)], 4 * recipe.dim)
 
 
 @inline
-def _fetch_lists(recipe: Recipe, text: Windows, rows: Rows, planned: Any) -> None:
-    """Fetch what later steps are built from. CBOW's lanes read more streams than the processor can follow.
+def _fetch_lists(recipe: Recipe, plan: Plan, rows: Rows, number: int) -> None:
+    """Fetch what later steps are built from. CBOW reads more places than the processor can foresee."""
+    steps, last = plan.steps, len(plan.steps) - 1
+    if recipe.cbow and not recipe.slides:
+        sooner, later = steps[min(number + 1, last)].lanes, steps[min(number + 2, last)].lanes
+        for lane in range(LANES):
+            _fetch_places(plan.text, rows, int64(sooner[lane]), int64(later[lane]))
+    else:  # the lanes take turns, since a cache line lasts each of them four steps or more
+        soon = steps[number].lanes[number % LANES] + recipe.span + _SOON
+        _fetch_places(plan.text, rows, soon, soon + 2 * _SOON)
+    prefetch(address(steps, number + _SOON))
+    prefetch(address(rows.noise, steps[number].first_noise + recipe.shared + _SOON // 2))
 
-    The lanes take turns, since a cache line lasts each of them four steps or more.
-    """
-    centre = int64(planned.lanes[planned.lanes[0] % LANES])
-    soon = min(centre + recipe.span + _SOON, text.size)
+
+@inline
+def _fetch_places(text: Windows, rows: Rows, sooner: int, later: int) -> None:
+    """Fetch the runs at one position, and at another what tells where the runs are."""
     for runs in rows.inputs, rows.targets:
-        prefetch(address(runs.rows, runs.starts[uint64(soon)]))
-        prefetch(address(runs.starts, soon + 2 * _SOON))
-    prefetch(address(text.words, soon))
-    prefetch(address(text.lines, soon))
-    prefetch(address(text.reaches, soon))
-    prefetch(address(rows.noise, planned.first_noise + recipe.shared + _SOON // 2))
+        prefetch(address(runs.rows, runs.starts[uint64(min(sooner, text.size))]))
+        prefetch(address(runs.starts, later))
+    prefetch(address(text.words, later))
+    prefetch(address(text.lines, later))
+    prefetch(address(text.reaches, later))
 
 
 @inline
 def _add_lanes(step: Step, inputs: Runs, positions: np.ndarray) -> Any:
     """Make each hidden vector one word. Return 1 for each lane that has one, and 0 for the others."""
     count, filled = int64(0), splat(0, LANES)
-    for lane in range(LANES):
+    for lane in range(len(step.hidden)):
         position = int64(positions[lane])
         if position != NOBODY:
             count = _add_inputs(step, count, inputs, position, position + 1)

@@ -102,7 +102,7 @@ def _evaluate_run(
 ) -> None:
     for ahead in range(low, high + 1):
         if ahead < high:
-            build(nth(steps, ahead), recipe, plan.text, rows, plan.steps[first + ahead])
+            build(nth(steps, ahead), recipe, plan, rows, first + ahead)
         if ahead > low:
             evaluate(nth(steps, ahead - 1), nth(steps, min(ahead, high - 1)), recipe.dim, rate, True)
 

@@ -103,8 +103,10 @@ class Planner:
         steps = np.empty(count, STEP)
         if recipe.mirrored:
             count = _by_target(text, recipe, seed, steps)
+        elif recipe.slides:
+            _apart(text.first, steps)
         elif recipe.cbow:
-            steps["lanes"] = _alike(text, count, seed) if self._kind.tree else _apart(text, count)
+            steps["lanes"] = _alike(text, count, seed)
         else:
             count = _by_centres(text, recipe, steps)
         length = (count // recipe.streams + 1) * recipe.fresh + recipe.shared  # of one stream
@@ -114,9 +116,12 @@ class Planner:
         return Plan(text, steps[:count], noise, chunk.first_rate, chunk.last_rate)
 
 
-def _apart(text: Windows, steps: int) -> np.ndarray:
+@lean_kernel
+def _apart(first: int, steps: np.ndarray) -> None:
     """CBOW centres that lie far apart, so that a word meets other negatives in each window that it is in."""
-    return np.arange(text.first, text.first + LANES * steps, dtype=np.int32).reshape(LANES, steps).T
+    for step in range(len(steps)):
+        for lane in range(LANES):
+            steps[step].lanes[lane] = first + lane * len(steps) + step
 
 
 def _alike(text: Windows, steps: int, seed: int) -> np.ndarray:

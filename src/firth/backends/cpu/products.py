@@ -107,7 +107,7 @@ _sum_wide, _sum_narrow = _summing(4 * LINE), _summing(LINE)
 def pool(rows: ndarray, ends: ndarray, shares: ndarray, into: ndarray) -> None:
     """Make each lane of `into` the weighted sum of its run of `rows`, which stops at `ends[lane]`."""
     low, size = int64(0), into.strides[0]
-    for lane in range(LANES):
+    for lane in range(len(into)):
         if size >= 4 * 4 * LINE:
             _sum_wide(rows, shares[lane], low, ends[lane], address(into, lane), size)
         else:

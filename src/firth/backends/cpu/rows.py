@@ -12,7 +12,7 @@ from firth import machine
 from firth.backends.cpu.plan import Plan
 from firth.backends.job import Job
 from firth.jit import inline, lean_kernel
-from firth.simd import address, choose
+from firth.simd import address, choose, prefetch
 
 ROW = np.dtype(
     [
@@ -23,6 +23,7 @@ ROW = np.dtype(
 )
 SPARE = 8  # entries after a list of rows, so that a copy may read and write past its end
 
+_LEAD = 4  # words whose n-grams are prefetched ahead of their turn
 _CHECKED_ROWS = 2**24  # a longer list is checked against the machine's memory
 
 
@@ -144,6 +145,7 @@ def _fill_members(
     """A word is the mean of its own row and its n-grams'."""
     size = runs.starts[0] = 0
     for i in range(len(words)):
+        prefetch(address(members, offsets[words[min(i + _LEAD, len(words) - 1)]]))
         first, last = offsets[words[i]], offsets[words[i] + 1]
         for j in range(first, last):
             _fill(runs.rows[uint64(size)], int64(members[uint64(j)]), float32(1 / (last - first)), memory)

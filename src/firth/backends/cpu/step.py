@@ -110,7 +110,7 @@ def apply(step: Step, first: int, last: int, scaled: bool) -> None:
     head, low = step.head, int64(0)
     count, gathers = head.outputs, not head.gathered
     scatter(step.outputs, step.weights, count, step.hidden, first, last, scaled, gathers, step.updates)
-    for lane in range(LANES):
+    for lane in range(len(step.hidden)):
         for j in range(low, head.ends[lane]):
             row = step.inputs[uint64(j)]
             if not scaled or row.scale:
