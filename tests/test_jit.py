@@ -1,3 +1,4 @@
+import gc
 import importlib
 import os
 import subprocess
@@ -106,3 +107,13 @@ def test_an_unwritable_cache_is_no_error(tmp_path):
     environment = os.environ | dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
     command = [sys.executable, "-B", "-c", "from sample.kernels.main import run; print(run(1))"]
     assert subprocess.check_output(command, cwd=tmp_path, text=True, env=environment) == "111\n"
+
+
+@pytest.mark.parametrize("collects", [True, False])
+def test_compiling_leaves_the_garbage_collector_as_it_was(collects):
+    (gc.enable if collects else gc.disable)()
+    try:
+        assert run() == COMPILED
+        assert gc.isenabled() == collects
+    finally:
+        gc.enable()

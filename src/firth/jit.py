@@ -1,5 +1,6 @@
 """How Python functions become machine code: on first use, without the GIL, and cached on disk."""
 
+import gc
 import hashlib
 import pickle
 import sys
@@ -24,6 +25,7 @@ def kernel(function: Callable[..., Any], *, allocates: bool = True) -> Any:
     reachable = b"".join(_reachable(sys.modules[function.__module__], set()))
     function.__qualname__ += "_" + hashlib.sha256(_source(__file__) + reachable).hexdigest()[:10]
     compiled = njit(nogil=True, _nrt=allocates, **_OPTIONS)(function)
+    compiled.compile = _collection_paused()(compiled.compile)
     with suppress(RuntimeError):  # no folder can be written: compile in each process
         compiled._cache = _Cache(function)  # as `enable_caching` does with Numba's own
     return compiled
@@ -50,6 +52,18 @@ def mix(counter: Any) -> Any:
     x = (x ^ (x >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
     x = (x ^ (x >> uint64(27))) * uint64(0x94D049BB133111EB)
     return x ^ (x >> uint64(31))
+
+
+@contextmanager
+def _collection_paused() -> Iterator[None]:
+    """Compiling makes millions of objects that it keeps. Searching them for garbage takes a tenth of it."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _reachable(module: ModuleType, seen: set[ModuleType]) -> Iterator[bytes]:
