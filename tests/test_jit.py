@@ -117,3 +117,8 @@ def test_compiling_leaves_the_garbage_collector_as_it_was(collects):
         assert gc.isenabled() == collects
     finally:
         gc.enable()
+
+
+def test_kernels_can_be_imported_where_numba_is_turned_off():
+    command = [sys.executable, "-c", "import firth.backends.cpu, firth.text.scanning"]
+    assert subprocess.run(command, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}).returncode == 0

@@ -25,6 +25,8 @@ def kernel(function: Callable[..., Any], *, allocates: bool = True) -> Any:
     reachable = b"".join(_reachable(sys.modules[function.__module__], set()))
     function.__qualname__ += "_" + hashlib.sha256(_source(__file__) + reachable).hexdigest()[:10]
     compiled = njit(nogil=True, _nrt=allocates, **_OPTIONS)(function)
+    if compiled is function:  # under NUMBA_DISABLE_JIT
+        return function
     compiled.compile = _collection_paused()(compiled.compile)
     with suppress(RuntimeError):  # no folder can be written: compile in each process
         compiled._cache = _Cache(function)  # as `enable_caching` does with Numba's own
@@ -58,7 +60,8 @@ def mix(counter: Any) -> Any:
 def _collection_paused() -> Iterator[None]:
     """Compiling makes millions of objects that it keeps. Searching them for garbage takes a tenth of it."""
     was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled:  # otherwise another thread may be about to enable it
+        gc.disable()
     try:
         yield
     finally:

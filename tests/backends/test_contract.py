@@ -28,12 +28,12 @@ def one_thread(patch):
 
 
 def small_chunks(patch):
-    patch.setattr(cpu, "_LARGEST_CHUNK", 8)
+    patch.setattr(cpu, "_SMALL_CHUNK", 8)
     return {"threads": 1}
 
 
 def lockstep(patch):
-    patch.setattr(cpu, "_LARGEST_CHUNK", 8)
+    patch.setattr(cpu, "_SMALL_CHUNK", 8)
     patch.setattr(cpu, "batch_size", lambda *_: 16)
     return {"threads": 2, "deterministic": True}
 

@@ -115,7 +115,7 @@ def test_each_pass_has_an_order_of_its_own():
 
 
 def test_the_length_of_the_stretches_changes_no_bit(make_text, monkeypatch):
-    monkeypatch.setattr(cpu, "_LARGEST_CHUNK", 512)
+    monkeypatch.setattr(cpu, "_SMALL_CHUNK", 512)
     text, run, bits = make_text(words=30), {"dim": 8, "epochs": 2, "weight_decay": 30, "threads": 1}, set()
     for seconds in 0, 100:
         monkeypatch.setattr(loop, "_STRETCH_SECONDS", seconds)

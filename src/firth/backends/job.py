@@ -153,7 +153,8 @@ class Backend(Protocol):
     def train(self, epoch: Pass, start: int, stop: int, loss: Loss) -> Loss:
         """Train the centres in that stretch of the pass, and return `loss` with theirs added.
 
-        Windows reach past the stretch's ends. Cutting a pass at other chunks changes nothing.
+        Windows reach past the stretch's ends. Cutting a pass at other chunks changes nothing, except
+        among lock-free threads, where no two runs are the same.
         """
 
     def decay(self, amount: float) -> None:

@@ -39,7 +39,8 @@ class Interner:
     def __init__(self, separator: int, capacity: int = 1000) -> None:
         self._separator = separator
         self._terminator = 0 if separator == NUL else ord("\n")
-        # Each slot holds a key, and then its piece's start in the store << 32 | its code.
+        # Each slot holds a key, and then its piece's start in the store << 32 | its code. A batch
+        # that starts at half full must not fill them all.
         self._slots = np.zeros((2 << max(capacity, 2 * _BATCH).bit_length(), 2), np.uint64)
         self._store = np.empty(0, np.uint8)
         self.count = self.size = 0  # of the distinct pieces, and of their bytes

@@ -175,8 +175,9 @@ class _PieceDecoder:
         return _LINE_END_IDS + piece_ids, chunk.codes, tokens
 
     def _look_up(self, chunk: _Coded) -> Ragged:
-        fresh = Interner(_separator(chunk.form)), GrowingRagged(_LINE_END_IDS)
-        seen, piece_ids = self._seen.pop(chunk.form, fresh)
+        if chunk.form not in self._seen:
+            self._seen[chunk.form] = Interner(_separator(chunk.form)), GrowingRagged(_LINE_END_IDS)
+        seen, piece_ids = self._seen.pop(chunk.form)
         before = seen.size
         codes = seen.intern(chunk.pieces)
         if seen.size > before:

@@ -16,7 +16,7 @@ from firth.backends.cpu.plan import Plan, Planner
 from firth.backends.cpu.private import Private
 from firth.backends.cpu.products import LANES
 from firth.backends.cpu.rows import Layout, Rows, mean_inputs, most_inputs, most_outputs
-from firth.backends.cpu.step import make_steps
+from firth.backends.cpu.step import make_steps, step_bytes
 from firth.backends.job import Chunk, Job, Loss, Pass
 from firth.backends.tables import blocks
 from firth.text import Corpus
@@ -28,6 +28,8 @@ _SMALL_CHUNK, _LARGEST_CHUNK = 2**15, 2**17
 _LEAST_CHUNKS = 128
 _CHUNK_FLOATS = 2**28  # the most that a chunk may touch: about 50 ms of work
 _USUAL_ROWS = 32  # that few words exceed, with n-grams or a path through the tree
+# Where very long tokens bunch up, a chunk is halved until its n-grams' list is no longer than this.
+_MOST_INPUTS, _LEAST_HALF = 2**21, 128
 
 
 class CpuBackend:
@@ -40,7 +42,7 @@ class CpuBackend:
         inputs, targets = recipe.words
         longest = inputs * most_inputs(job), targets * most_outputs(job) + recipe.shared  # lists of rows
         usual = max(mean_inputs(job), _USUAL_ROWS) * (inputs + targets) + recipe.shared
-        self.chunk_size = _chunk_size(len(corpus), min(sum(longest), usual) * self._planner.pieces * width)
+        self.chunk_size = _chunk_size(len(corpus), min(sum(longest), usual) * self._planner.pieces, width)
 
         threads = min(settings.thread_count, -(-len(corpus) // self.chunk_size))
         if settings.deterministic:
@@ -49,14 +51,14 @@ class CpuBackend:
         tokens = len(corpus) * job.epochs
         hot = hot_rows(job, 1 if batch else threads, tokens, inputs, targets, recipe.shared)
         self._layout = Layout(job, hot)
-        slots = [batch] if batch else [2] * threads
+        at_once = [batch] if batch else [2] * threads  # steps: one batch for all, or two for each thread
         machine.require_memory(
-            sum(slots) * (16 * longest[0] + 48 * longest[1]) + threads * 2 * len(hot) * 4 * width,
+            sum(at_once) * step_bytes(*longest) + threads * 2 * len(hot) * 4 * width,
             "the threads' lists of rows",
             "lower window or threads, or leave out very long tokens",
         )
-        self._steps = [make_steps(count, *longest, width) for count in slots]
-        self._private = [Private(self._table, hot) for _ in slots]
+        self._steps = [make_steps(count, *longest, width) for count in at_once]
+        self._private = [Private(self._table, hot) for _ in at_once]
         self._pool, self._stopped = ThreadPoolExecutor(threads, "firth"), threading.Event()
 
     def train(self, epoch: Pass, start: int, stop: int, loss: Loss) -> Loss:
@@ -67,26 +69,39 @@ class CpuBackend:
         return sum((Loss(*fields) for fields in losses.tolist()), loss)
 
     def _hogwild(self, epoch: Pass, chunks: list[Chunk]) -> np.ndarray:
-        if self._threads > 1:  # the last chunks are cut small, so that the threads finish together
+        # The last chunks are cut small, so that the threads finish together. That changes their negatives,
+        # so a pass that only measures is left whole.
+        if self._threads > 1 and (epoch.first_rate or epoch.last_rate):
             last = chunks[-self._threads :]
             chunks = chunks[: -self._threads] + [part for chunk in last for part in chunk.cut(_SMALL_CHUNK)]
         queue, threads = iter(range(len(chunks))), min(self._threads, len(chunks))
         losses = np.zeros((len(chunks), 3))
 
         def work(thread: int) -> None:
-            private, steps = self._private[thread], self._steps[thread]
-            plan = partial(self._plan, epoch.seed, private)
+            private = self._private[thread]
             private.take()
             for index in queue:
                 if self._stopped.is_set():
                     return
-                losses[index] = train_chunk(*plan(chunks[index]), self._recipe, steps)
+                losses[index] = self._train_chunk(chunks[index], epoch.seed, thread)
                 private.merge()
 
         self._on_threads(work, threads)
         return losses
 
+    def _train_chunk(self, chunk: Chunk, seed: int, thread: int) -> np.ndarray:
+        plan = self._planner.plan(chunk, seed)
+        half = (chunk.stop - chunk.start) // 2
+        if half >= _LEAST_HALF and self._layout.count_inputs(plan) > _MOST_INPUTS:
+            return np.sum([self._train_chunk(part, seed, thread) for part in chunk.cut(half)], axis=0)
+        rows = self._layout.locate(plan, self._private[thread].rows)
+        return np.array(train_chunk(plan, rows, self._recipe, self._steps[thread]))
+
     def _in_lockstep(self, tuner: lockstep.ThreadTuner, epoch: Pass, chunks: list[Chunk]) -> np.ndarray:
+        def planned(chunk: Chunk) -> tuple[Plan, Rows]:
+            plan = self._planner.plan(chunk, epoch.seed)
+            return plan, self._layout.locate(plan, self._private[0].rows)
+
         def work(plan: Plan, rows: Rows, shared: lockstep.Shared, threads: int, _: int) -> None:
             while not self._stopped.is_set():
                 if lockstep.join_chunk(plan, rows, self._recipe, self._steps[0], shared, threads):
@@ -94,16 +109,12 @@ class CpuBackend:
                 time.sleep(1e-4)
 
         losses = np.zeros((len(chunks), 3))
-        plans = ordered_map(partial(self._plan, epoch.seed, self._private[0]), chunks, self._threads)
+        plans = ordered_map(planned, chunks, self._threads)
         for (plan, rows), loss in zip(plans, losses):
             shared = lockstep.Shared.start(self._table, loss)
             with tuner.timed(len(plan.steps)) as threads:
                 self._on_threads(partial(work, plan, rows, shared, threads), threads)
         return losses
-
-    def _plan(self, seed: int, private: Private, chunk: Chunk) -> tuple[Plan, Rows]:
-        plan = self._planner.plan(chunk, seed)
-        return plan, self._layout.locate(plan, private.rows)
 
     def decay(self, amount: float) -> None:
         factors, queue = self._job.decay_factors(amount), iter(blocks(self._table))
@@ -131,8 +142,9 @@ class CpuBackend:
         self._pool.shutdown(cancel_futures=True)
 
 
-def _chunk_size(entries: int, floats: int) -> int:
-    """For a corpus of so many `entries`, where LANES centres touch so many `floats`."""
+def _chunk_size(entries: int, rows: int, width: int) -> int:
+    """For a corpus of so many `entries`, where LANES centres list so many `rows` of that `width`."""
+    floats = rows * max(width, 64)  # a narrower row takes as long, and as much room in the lists
     largest = min(max(entries // _LEAST_CHUNKS, _SMALL_CHUNK), _LARGEST_CHUNK)
     return int(np.clip(_CHUNK_FLOATS // floats, 1, largest // LANES)) * LANES
 
@@ -142,5 +154,5 @@ def _lockstep_batch(job: Job, corpus: Corpus) -> int:
     settings = job.settings
     if settings.deterministic and not settings.kind.tree and not job.subwords:
         batch = batch_size(job, LANES)
-        return batch if batch >= lockstep.LEAST_RUN and len(corpus) > min(_SMALL_CHUNK, _LARGEST_CHUNK) else 0
+        return batch if batch >= lockstep.LEAST_RUN and len(corpus) > _SMALL_CHUNK else 0
     return 0

@@ -115,7 +115,7 @@ def _damp(step: Step, shared: Shared) -> None:
     by_lane = splat(0, LANES)
     for j in range(head.outputs):
         errors = abs(load(address(step.weights, j), LANES))
-        _damp_row(step.outputs[j], shared, total(errors) * step.outputs[j].scale)
+        _damp_row(step.outputs[j], shared, total(errors))
         by_lane = by_lane + errors
     store(address(step.scores, 0), by_lane)  # the scores are spent
     for lane in range(LANES):
@@ -133,8 +133,8 @@ def _damp_row(row: Any, shared: Shared, more: float) -> None:
     offset, loads = uint64(row.address - address(shared.table, 0)), shared.loads
     place = offset * uint64(0x9E3779B97F4A7C15) >> uint64(32) & uint64(len(loads) - 1)
     damping = float32(1) + loads[place] * loads[place]
+    loads[place] += more * row.scale
     row.scale /= damping * damping
-    loads[place] += more
 
 
 @inline

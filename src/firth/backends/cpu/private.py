@@ -33,8 +33,9 @@ class Private:
 def _exchange(table: np.ndarray, hot: np.ndarray, rows: np.ndarray, taken: np.ndarray, merges: bool) -> None:
     """This thread's change and the others' are summed if they are orthogonal, and averaged if they are equal.
 
-    That is Adasum (Maleki et al. 2021). A plain sum overshoots on the commonest words, where each thread has
-    gone all the way to the optimum, and a plain mean learns the others too slowly.
+    That is Adasum (Maleki et al. 2021), except that opposed changes are summed too. A plain sum overshoots
+    on the commonest words, where each thread has gone all the way to the optimum, and a plain mean learns
+    the others too slowly.
     """
     for i in range(len(hot)):
         shared, own, before = address(table, hot[i]), address(rows, i), address(taken, i)

@@ -100,7 +100,7 @@ def _summing(floats: int) -> Any:
     return sum_rows
 
 
-_sum_wide, _sum_narrow = _summing(4 * LINE), _summing(LINE)
+_sum_wide, _sum_narrow = _summing(_STRIP), _summing(LINE)
 
 
 @inline
@@ -108,7 +108,7 @@ def pool(rows: ndarray, ends: ndarray, shares: ndarray, into: ndarray) -> None:
     """Make each lane of `into` the weighted sum of its run of `rows`, which stops at `ends[lane]`."""
     low, size = int64(0), into.strides[0]
     for lane in range(len(into)):
-        if size >= 4 * 4 * LINE:
+        if size >= 4 * _STRIP:
             _sum_wide(rows, shares[lane], low, ends[lane], address(into, lane), size)
         else:
             _sum_narrow(rows, shares[lane], low, ends[lane], address(into, lane), size)

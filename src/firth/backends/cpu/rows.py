@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import float32, int64, uint64
 
-from firth import machine
 from firth.backends.cpu.plan import Plan
 from firth.backends.job import Job
 from firth.jit import inline, lean_kernel
@@ -18,13 +17,12 @@ ROW = np.dtype(
     [
         ("address", np.int64),
         ("factor", np.float32),  # an input's share of its word. For an output, 1 or −1 as its label is 1 or 0
-        ("scale", np.float32),  # its multiple of the learning rate
+        ("scale", np.float32),  # its multiple of the learning rate, which `lockstep` also damps
     ]
 )
 SPARE = 8  # entries after a list of rows, so that a copy may read and write past its end
 
 _LEAD = 4  # words whose n-grams are prefetched ahead of their turn
-_CHECKED_ROWS = 2**24  # a longer list is checked against the machine's memory
 
 
 class Runs(NamedTuple):
@@ -59,6 +57,11 @@ class Layout:
         self._links = (2 * tree.parents + tree.turns).astype(np.int32) if tree else None
         self._most_outputs = most_outputs(job)
 
+    def count_inputs(self, plan: Plan) -> int:
+        """How many input rows `locate` would list."""
+        words = plan.text.words[: plan.text.size]
+        return _count_members(words, self._subwords.offsets) if self._subwords else len(words)
+
     def locate(self, plan: Plan, private: np.ndarray) -> Rows:
         """`private` stands in for the hot rows."""
         inputs = _Memory(self._tables.rows, private, self._input_slots, self._scales)
@@ -70,11 +73,8 @@ class Layout:
     def _inputs(self, words: np.ndarray, memory: _Memory) -> Runs:
         if self._subwords is None:
             return _plain(words, 0, 1, memory)
-        offsets = self._subwords.offsets
-        if (size := _count_members(words, offsets)) > _CHECKED_ROWS:
-            machine.require_memory(size * ROW.itemsize, "a list of n-grams", "leave out very long tokens")
-        runs = _empty(words, size)
-        _fill_members(words, offsets, self._subwords.rows, memory, runs)
+        runs = _empty(words, _count_members(words, self._subwords.offsets))
+        _fill_members(words, self._subwords.offsets, self._subwords.rows, memory, runs)
         return runs
 
     def _targets(self, words: np.ndarray, memory: _Memory) -> Runs:

@@ -62,7 +62,7 @@ class Step(NamedTuple):
 
 def make_steps(count: int, inputs: int, outputs: int, width: int) -> Step:
     """Room for so many steps, with lists up to so long."""
-    inputs, outputs = ((size // SPARE + 2) * SPARE for size in (inputs, outputs))
+    inputs, outputs = ((size // SPARE + 2) * SPARE for size in (inputs, outputs))  # whole lines, with SPARE
     return Step(
         _records(_HEAD, count, 1)[:, 0],
         _records(ROW, count, inputs),
@@ -72,6 +72,11 @@ def make_steps(count: int, inputs: int, outputs: int, width: int) -> Step:
         hidden=aligned(count, LANES, width),
         updates=aligned(count, LANES, width),
     )
+
+
+def step_bytes(inputs: int, outputs: int) -> int:
+    """What one step's lists take, if they are so long. Each output has its weights and its scores."""
+    return ROW.itemsize * (inputs + outputs) + 2 * 4 * LANES * outputs
 
 
 def _records(kind: np.dtype, count: int, length: int) -> np.ndarray:
@@ -95,7 +100,7 @@ def evaluate(step: Step, upcoming: Step, dim: int, rate: float, batched: bool) -
     head, count = step.head, step.head.outputs
     pool(step.inputs, head.ends, head.shares, step.hidden)
     step.outputs[uint64(count)].address = step.outputs[0].address  # they are scored in pairs
-    store(address(step.weights, count), splat(0, LINE))
+    store(address(step.weights, count), splat(0, LINE))  # and `_errors` reads four at a time
     score(step.outputs, count, step.hidden, dim, step.scores, upcoming.outputs)
     fetch(upcoming.outputs, count, upcoming.head.outputs, 4 * dim)
     is_mild = _errors(step, float32(rate))
