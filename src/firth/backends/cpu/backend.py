@@ -30,6 +30,7 @@ _CHUNK_FLOATS = 2**28  # the most that a chunk may touch: about 50 ms of work
 _USUAL_ROWS = 32  # that few words exceed, with n-grams or a path through the tree
 # Where very long tokens bunch up, a chunk is halved until its n-grams' list is no longer than this.
 _MOST_INPUTS, _LEAST_HALF = 2**21, 128
+_STEPS_PER_MERGE = 8192  # of a thread's private rows. Three times as many cost 0.007 in analogies
 
 
 class CpuBackend:
@@ -78,13 +79,11 @@ class CpuBackend:
         losses = np.zeros((len(chunks), 3))
 
         def work(thread: int) -> None:
-            private = self._private[thread]
-            private.take()
+            self._private[thread].take()
             for index in queue:
                 if self._stopped.is_set():
                     return
                 losses[index] = self._train_chunk(chunks[index], epoch.seed, thread)
-                private.merge()
 
         self._on_threads(work, threads)
         return losses
@@ -94,8 +93,12 @@ class CpuBackend:
         half = (chunk.stop - chunk.start) // 2
         if half >= _LEAST_HALF and self._layout.count_inputs(plan) > _MOST_INPUTS:
             return np.sum([self._train_chunk(part, seed, thread) for part in chunk.cut(half)], axis=0)
-        rows = self._layout.locate(plan, self._private[thread].rows)
-        return np.array(train_chunk(plan, rows, self._recipe, self._steps[thread]))
+        private, loss = self._private[thread], np.zeros(3)
+        rows = self._layout.locate(plan, private.rows)
+        for part in plan.parts(_STEPS_PER_MERGE):
+            loss += train_chunk(part, rows, self._recipe, self._steps[thread])
+            private.merge()
+        return loss
 
     def _in_lockstep(self, tuner: lockstep.ThreadTuner, epoch: Pass, chunks: list[Chunk]) -> np.ndarray:
         def planned(chunk: Chunk) -> tuple[Plan, Rows]:

@@ -6,12 +6,12 @@ from firth.backends.job import Job
 from firth.backends.sampling import kept_distribution, noise_distribution
 
 # The share of steps that list a row, from which it pays to keep it out of the other threads' caches. Where
-# cores share no cache, 0.005 was 4% slower on English, and 0.0007 no faster.
-_HOT = 0.002
-# In a run, for each thread. A private row learns of the other threads' work late, which costs a rarer word
-# too much. CBOW moves a row far less at each visit.
-_LEAST_VISITS = {"skipgram": 500, "cbow": 2000}
-_MOST_HOT_ROWS, _MOST_HOT_FLOATS = 8192, 2**21  # each thread merges them after each chunk
+# cores share no cache, 0.03 was a tenth slower on English, and 0.0007 hardly faster.
+_HOT = 0.003
+# In a run, for each thread. A private row learns a little more slowly, which a rarer word cannot afford: 500
+# cost 0.009 in similarity on a million tokens.
+_LEAST_VISITS = 2000
+_MOST_HOT_ROWS, _MOST_HOT_FLOATS = 8192, 2**21  # each thread merges them every few milliseconds
 
 _CROWDED = 0.25  # of the tokens, at most, are of words that a batch is expected to hold more than once
 _LARGEST_BATCH = {"skipgram": 32, "cbow": 16}  # CBOW waits on memory, and gains if its rows stay in cache
@@ -29,7 +29,7 @@ def hot_rows(job: Job, threads: int, tokens: int, inputs: int, targets: int, noi
     if noise:
         sampled = noise_distribution(job.counts, job.settings.negative_exponent)
         listed[tables.first_output : tables.first_node] += noise * sampled
-    is_common = visits * tokens > _LEAST_VISITS[job.settings.architecture] * threads
+    is_common = visits * tokens > _LEAST_VISITS * threads
     hot = np.flatnonzero((listed > _HOT) & is_common & (job.rate_scales > 0))
     most = min(_MOST_HOT_ROWS, _MOST_HOT_FLOATS // tables.rows.shape[1])
     return np.sort(hot[np.argsort(-listed[hot])[:most]])

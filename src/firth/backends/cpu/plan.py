@@ -65,6 +65,12 @@ class Plan(NamedTuple):
     first_rate: float
     last_rate: float
 
+    def parts(self, size: int) -> list["Plan"]:
+        """The plan in equal parts of at most so many steps."""
+        runs = np.array_split(self.steps, max(-(-len(self.steps) // size), 1))
+        rates = np.linspace(self.first_rate, self.last_rate, len(runs) + 1).tolist()
+        return [Plan(self.text, run, self.noise, *rates[i : i + 2]) for i, run in enumerate(runs)]
+
 
 class Planner:
     """Safe to call from any thread."""

@@ -50,10 +50,8 @@ def _exchange(table: np.ndarray, hot: np.ndarray, rows: np.ndarray, taken: np.nd
             our_square, their_square = fma(ours, ours, our_square), fma(theirs, theirs, their_square)
             product = fma(ours, theirs, product)
         common = max(total(product), 0) / 2
-        our_part, their_excess = (
-            1 - common / (total(our_square) + 1e-30),
-            common / (total(their_square) + 1e-30),
-        )
+        our_part = 1 - common / (total(our_square) + 1e-30)
+        their_excess = common / (total(their_square) + 1e-30)
         is_changed = merges and total(our_square) != 0
         for k in range(0, table.strides[0], 4 * LINE):
             keep_rolled()
