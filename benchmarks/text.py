@@ -4,14 +4,18 @@ import argparse
 import itertools
 import random
 import tempfile
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 from gensim.models import Word2Vec
 
 import firth
 from benchmarks.harness import print_table, race
+from firth.text import Corpus
+from firth.text.scanning import _PieceDecoder
 
 CYRILLIC = str.maketrans("abcdefghijklmnopqrstuvwxyz", "абцдефгхийклмнопщрстувшжыз")
 
@@ -31,19 +35,36 @@ def gensim_scan(**corpus: object) -> int:
     return Word2Vec().scan_vocab(**corpus)[0]
 
 
+def read(source: object, threads: int | None) -> tuple[Corpus, float, float]:
+    """The corpus, and the CPU time of the two threads whose work more cores cannot share."""
+    decode, numbering, began = _PieceDecoder.decode, [], time.thread_time()
+
+    def timed(*arguments):
+        start, result = time.thread_time(), decode(*arguments)
+        numbering.append(time.thread_time() - start)
+        return result
+
+    with mock.patch.object(_PieceDecoder, "decode", timed):
+        corpus = firth.read_corpus(source, threads=threads)
+    return corpus, time.thread_time() - began, sum(numbering)
+
+
 def compare(name: str, source: object, threads: int | None, rounds: int) -> dict[str, object]:
     given = {"corpus_file": str(source)} if isinstance(source, Path) else {"corpus_iterable": source}
     jobs = {
-        "firth": partial(firth.read_corpus, source, threads=threads),
+        "firth": partial(read, source, threads),
         "gensim": partial(gensim_scan, **given),
     }
     ours, theirs = race(jobs, rounds).values()
+    corpus, caller, numbering = ours.result
     return {
         "input": name,
-        "tokens": f"{ours.result.tokens:,}",
+        "tokens": f"{corpus.tokens:,}",
         "firth, s": ours.seconds,
         "Gensim's scan, s": theirs.seconds,
         "speed-up": theirs.seconds / ours.seconds,
+        "CPU of the caller, s": caller,
+        "of numbering": numbering,
     }
 
 

@@ -87,8 +87,9 @@ def main() -> None:
     parser.add_argument("corpus", type=Path, help="plain text, one sentence a line")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--turns", type=int, default=20)
+    parser.add_argument("--min-count", type=int, default=5)
     options = parser.parse_args()
-    corpus = firth.read_corpus(options.corpus)
+    corpus = firth.read_corpus(options.corpus, min_count=options.min_count)
     rows = [
         {"model": architecture, "settings": name} | row
         for architecture in ("skipgram", "cbow")
