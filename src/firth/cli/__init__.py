@@ -1,7 +1,5 @@
 """The command line. Each command is one module, imported only when it runs."""
 
-import atexit
-import gc
 import io
 import os
 import signal
@@ -43,7 +41,6 @@ COMMANDS: dict[str, str] = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command. A user's mistake is one line on standard error and a non-zero status."""
-    atexit.register(gc.freeze)  # Python would search all of Numba's objects for garbage as it exits
     with _reopened("stderr", _Lossy):
         return _run(arguments)
 
