@@ -90,8 +90,8 @@ def test_the_busy_nodes_of_a_tree_learn_more_slowly(twin_rank, monkeypatch):
 
 
 def test_the_centres_of_a_cbow_step_lie_apart(twin_rank, monkeypatch):
-    def adjacent(text, steps):
-        return np.arange(text.first, text.first + 4 * steps).reshape(steps, 4)
+    def adjacent(first, steps):
+        steps["lanes"] = np.arange(first, first + 4 * len(steps)).reshape(-1, 4)
 
     run = {"architecture": "cbow", "dim": 48, "epochs": 5, **SHORT}
     usual = twin_rank(**run)
