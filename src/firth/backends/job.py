@@ -12,6 +12,7 @@ from firth.backends.tables import Tables, blocks
 from firth.formats import Tree
 from firth.settings import Settings
 from firth.text import keep_probability
+from firth.text.parallel import ordered_map
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,11 +72,14 @@ class Job:
         exponents = -amount * self.decay_scales * np.minimum(self.rate_scales, 1)
         return np.exp(exponents, dtype=np.float32)[:, None]
 
-    def decay(self, amount: float) -> None:
+    def decay(self, amount: float, threads: int = 1) -> None:
         """Shrink the job's own tables."""
         rows, factors = self.tables.rows, self.decay_factors(amount)
-        for block in blocks(rows):
+
+        def shrink(block: slice) -> None:
             rows[block] *= factors[block]
+
+        list(ordered_map(shrink, blocks(rows), threads))
 
 
 class Chunk(NamedTuple):

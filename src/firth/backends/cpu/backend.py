@@ -18,7 +18,6 @@ from firth.backends.cpu.products import LANES
 from firth.backends.cpu.rows import Layout, Rows, mean_inputs, most_inputs, most_outputs
 from firth.backends.cpu.step import make_steps, step_bytes
 from firth.backends.job import Chunk, Job, Loss, Pass
-from firth.backends.tables import blocks
 from firth.text import Corpus
 from firth.text.parallel import ordered_map
 
@@ -120,13 +119,7 @@ class CpuBackend:
         return losses
 
     def decay(self, amount: float) -> None:
-        factors, queue = self._job.decay_factors(amount), iter(blocks(self._table))
-
-        def work(_: int) -> None:
-            for block in queue:
-                self._table[block] *= factors[block]
-
-        self._on_threads(work, self._threads)
+        self._job.decay(amount, self._threads)
 
     def _on_threads(self, work: Callable[[int], None], threads: int) -> None:
         if threads == 1:

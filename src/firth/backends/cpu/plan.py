@@ -12,6 +12,7 @@ from firth.backends.sampling import alias_table, noise_distribution
 from firth.jit import inline, lean_kernel, mix
 from firth.simd import choose
 from firth.text import Corpus
+from firth.text.ragged import lengths_of, run_bounds
 from firth.windows import Weighting, WindowReader, Windows, context_weight, window_of
 
 NOBODY = -1  # in a lane that a step leaves empty
@@ -142,8 +143,8 @@ def _noise_table(chances: np.ndarray) -> np.ndarray:
 
     Words are sorted by their counts, so there are few runs and the table stays in the cache.
     """
-    firsts = np.flatnonzero(np.diff(chances, prepend=-1))
-    sizes = np.diff(firsts, append=len(chances))
+    bounds = run_bounds(chances)
+    firsts, sizes = bounds[:-1], lengths_of(bounds)
     return np.column_stack([alias_table(chances[firsts] * sizes), firsts, sizes]).astype(np.int32)
 
 
